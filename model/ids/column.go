@@ -1,0 +1,146 @@
+// Package ids holds users' node ids, and gives them the dense numbers that the algorithms work with.
+package ids
+
+import (
+	"math"
+	"strconv"
+)
+
+// MaxNodes is the most distinct ids that can be numbered.
+const MaxNodes = math.MaxInt32
+
+// Type is the type that ids have in tables.
+type Type string
+
+// The id types.
+const (
+	Int64  Type = "int64"
+	String Type = "string"
+)
+
+// Column is a list of ids of one type, laid out as Arrow's int64 or large string array.
+type Column struct {
+	Ints    []int64
+	Offsets []int64 // String i is Bytes[Offsets[i]:Offsets[i+1]]. Empty in a column of integers.
+	Bytes   []byte
+}
+
+// Strings returns a column of the given strings.
+func Strings(values ...string) Column {
+	c := Column{Offsets: make([]int64, 1, len(values)+1)}
+	for _, value := range values {
+		c.AppendString([]byte(value))
+	}
+	return c
+}
+
+// Type returns the type of the ids.
+func (c *Column) Type() Type {
+	if len(c.Offsets) > 0 {
+		return String
+	}
+	return Int64
+}
+
+// Len returns the number of ids.
+func (c *Column) Len() int { return max(len(c.Ints), len(c.Offsets)-1) }
+
+// At returns the bytes of string i.
+func (c *Column) At(i int) []byte { return c.Bytes[c.Offsets[i]:c.Offsets[i+1]] }
+
+// Text returns id i as it would be typed.
+func (c *Column) Text(i int) string {
+	if c.Type() == String {
+		return string(c.At(i))
+	}
+	return strconv.FormatInt(c.Ints[i], 10)
+}
+
+// Slice returns a view of the ids from from up to to.
+func (c *Column) Slice(from, to int) Column {
+	if c.Type() == String {
+		return Column{Offsets: c.Offsets[from : to+1], Bytes: c.Bytes}
+	}
+	return Column{Ints: c.Ints[from:to]}
+}
+
+// Reset empties the column, keeps its memory and sets its type.
+func (c *Column) Reset(t Type) {
+	c.Ints, c.Offsets, c.Bytes = c.Ints[:0], c.Offsets[:0], c.Bytes[:0]
+	if t == String {
+		c.Offsets = append(c.Offsets, 0)
+	}
+}
+
+// AppendString adds an id to a column of strings.
+func (c *Column) AppendString(id []byte) {
+	c.Bytes = append(c.Bytes, id...)
+	c.Offsets = append(c.Offsets, int64(len(c.Bytes)))
+}
+
+// Append adds the ids of other. If either column holds strings, the result does.
+func (c *Column) Append(other Column) {
+	if c.Type() == Int64 && other.Type() == Int64 {
+		c.Ints = append(c.Ints, other.Ints...)
+		return
+	}
+	*c, other = c.AsStrings(), other.AsStrings()
+	shift := int64(len(c.Bytes)) - other.Offsets[0]
+	c.Bytes = append(c.Bytes, other.Bytes[other.Offsets[0]:other.Offsets[other.Len()]]...)
+	for _, end := range other.Offsets[1:] {
+		c.Offsets = append(c.Offsets, end+shift)
+	}
+}
+
+// Take returns the ids at the given positions, in the memory of buffer.
+func (c *Column) Take(positions []int32, buffer Column) Column {
+	buffer.Reset(c.Type())
+	if c.Type() == String {
+		for _, i := range positions {
+			buffer.AppendString(c.At(int(i)))
+		}
+		return buffer
+	}
+	for _, i := range positions {
+		buffer.Ints = append(buffer.Ints, c.Ints[i])
+	}
+	return buffer
+}
+
+// AsStrings returns the column with any integers written in decimal.
+func (c *Column) AsStrings() Column {
+	if c.Type() == String {
+		return *c
+	}
+	text := Column{Offsets: make([]int64, 1, len(c.Ints)+1)}
+	for _, id := range c.Ints {
+		text.Bytes = strconv.AppendInt(text.Bytes, id, 10)
+		text.Offsets = append(text.Offsets, int64(len(text.Bytes)))
+	}
+	return text
+}
+
+// ParseInt reads text if it is an int64 spelled the one way that prints back the same: no plus
+// sign, leading zero or "-0". Any other spelling is a different id, and must stay a string.
+func ParseInt(text []byte) (id int64, ok bool) {
+	const maxDigits = 19
+	digits, limit := text, uint64(math.MaxInt64)
+	negative := len(text) > 1 && text[0] == '-'
+	if negative {
+		digits, limit = text[1:], limit+1
+	}
+	if len(digits) == 0 || len(digits) > maxDigits || digits[0] == '0' && len(text) > 1 {
+		return 0, false
+	}
+	var value uint64
+	for _, digit := range digits {
+		if digit -= '0'; digit > 9 {
+			return 0, false
+		}
+		value = value*10 + uint64(digit)
+	}
+	if negative {
+		return -int64(value), value <= limit
+	}
+	return int64(value), value <= limit
+}

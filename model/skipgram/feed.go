@@ -1,0 +1,92 @@
+package skipgram
+
+import (
+	"iter"
+
+	"github.com/walkbeam/walkbeam/model/walk"
+)
+
+// piece is a stretch of one walk in a lane's nodes: the centres, within the contexts that they reach.
+// The two are the same unless the walk is too long for one lane.
+type piece struct{ first, from, to, end int }
+
+// feed deals the corpus out to lanes, epoch after epoch.
+type feed struct {
+	*model
+	next  func() (*walk.Batch, error, bool)
+	stop  func()
+	batch *walk.Batch
+	walk  int // The next one in batch.
+	dealt int // How many of its nodes have been centres.
+
+	lanesDealt  uint64
+	tokensDealt int64
+}
+
+func (m *model) newFeed(walks iter.Seq2[*walk.Batch, error]) *feed {
+	f := &feed{model: m, batch: new(walk.Batch)}
+	f.next, f.stop = iter.Pull2(func(yield func(*walk.Batch, error) bool) {
+		for range m.epochs {
+			for batch, err := range walks {
+				if !yield(batch, err) {
+					return
+				}
+			}
+		}
+	})
+	return f
+}
+
+// fill deals out rounds, and returns those that got any walks.
+func (f *feed) fill(rounds []round) ([]round, error) {
+	for i := range rounds {
+		r := &rounds[i]
+		r.done, r.tokens = float64(f.tokensDealt)/(float64(f.tokens)*float64(f.epochs)), 0
+		for k := range r.lanes {
+			tokens, err := f.fillLane(&r.lanes[k])
+			if err != nil {
+				return nil, err
+			}
+			r.tokens += tokens
+		}
+		if f.tokensDealt += int64(r.tokens); r.tokens == 0 {
+			return rounds[:i], nil
+		}
+	}
+	return rounds, nil
+}
+
+func (f *feed) fillLane(l *lane) (tokens int, err error) {
+	l.number, l.nodes, l.pieces = f.lanesDealt, l.nodes[:0], l.pieces[:0]
+	f.lanesDealt++
+	for tokens < f.laneTokens {
+		if f.walk == f.batch.Len() {
+			batch, err, ok := f.next()
+			if !ok || err != nil {
+				return tokens, err
+			}
+			f.batch, f.walk = batch, 0
+			continue
+		}
+		nodes := f.batch.Walk(f.walk)
+		from, to := f.dealt, min(len(nodes), f.dealt+f.laneTokens)
+		if len(nodes) > 1 {
+			first, end := max(0, from-f.Window), min(len(nodes), to+f.Window)
+			shift := len(l.nodes) - first
+			l.pieces = append(l.pieces, piece{first + shift, from + shift, to + shift, end + shift})
+			l.nodes = append(l.nodes, nodes[first:end]...)
+			tokens += to - from
+		}
+		if f.dealt = to; to == len(nodes) {
+			f.walk, f.dealt = f.walk+1, 0
+		}
+	}
+	return tokens, nil
+}
+
+// mostLaneRows bounds the distinct rows that a lane uses: two for each of its nodes, and at most
+// two new negatives for each centre.
+func (m *model) mostLaneRows() int {
+	centres := 2 * m.laneTokens
+	return min(2*m.nodes, 2*(centres+4*m.Window)+centres*kFresh/2+m.ring+4)
+}

@@ -1,0 +1,103 @@
+// Package skipgram trains vectors on walks by skip-gram with negative sampling (Mikolov et al.,
+// NIPS 2013), on many threads and with the same result on any number of them.
+//
+// Four consecutive centres share their window and their negatives, which makes a step one small
+// matrix product (Ji et al., "Parallelizing Word2Vec in Shared and Distributed Memory", 2016).
+// The corpus is cut into rounds, and a round into lanes that run side by side. A row that one lane
+// uses is updated in place; a row that several use is copied for each, and merged when the round ends.
+package skipgram
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+
+	"github.com/walkbeam/walkbeam/model/matrix"
+	"github.com/walkbeam/walkbeam/model/walk"
+)
+
+// Limits of [Params].
+const (
+	MaxWindow    = 1000
+	MaxNegatives = 100
+	MaxEpochs    = 1_000_000
+)
+
+// ErrDiverged reports that training made the vectors worse than random ones.
+var ErrDiverged = errors.New("training diverged; lower the learning rate")
+
+// Params configures [Train]. Start from [Defaults].
+type Params struct {
+	Dim          int     `json:"dim"`           // Values in a vector.
+	Window       int     `json:"window"`        // How far to each side contexts reach; nearer ones count more often.
+	Negatives    int     `json:"negatives"`     // The weight of noise against each true pair.
+	Epochs       int     `json:"epochs"`        // Passes over the corpus. Zero chooses from its size.
+	LearningRate float64 `json:"learning_rate"` // At the start, for a node of average frequency. It falls linearly.
+	Seed         uint64  `json:"seed"`
+}
+
+// Defaults returns the usual settings of node2vec.
+func Defaults() Params {
+	return Params{Dim: 128, Window: 10, Negatives: 5, LearningRate: 0.025, Seed: 1}
+}
+
+// Validate reports a setting that is out of range.
+func (p Params) Validate() error {
+	switch {
+	case p.Dim < 1 || p.Dim > matrix.MaxDim:
+		return fmt.Errorf("dim must be from 1 to %d, not %d", matrix.MaxDim, p.Dim)
+	case p.Window < 1 || p.Window > MaxWindow:
+		return fmt.Errorf("window must be from 1 to %d, not %d", MaxWindow, p.Window)
+	case p.Negatives < 1 || p.Negatives > MaxNegatives:
+		return fmt.Errorf("negatives must be from 1 to %d, not %d", MaxNegatives, p.Negatives)
+	case p.Epochs < 0 || p.Epochs > MaxEpochs:
+		return fmt.Errorf("epochs must be from 1 to %d, or 0 to choose, not %d", MaxEpochs, p.Epochs)
+	case !(p.LearningRate >= 1e-12 && p.LearningRate <= 1e12):
+		return fmt.Errorf("learning rate must be from 1e-12 to 1e12, not %g", p.LearningRate)
+	}
+	return nil
+}
+
+// Corpus is the walks to train on, over nodes numbered from zero.
+type Corpus struct {
+	// Counts is how often each node occurs, by [walk.Batch.Count].
+	Counts []int64
+
+	// Walks is read once per epoch. Only the order of the walks matters, not how they are batched.
+	Walks iter.Seq2[*walk.Batch, error]
+}
+
+// Result is a trained model.
+type Result struct {
+	// Vectors has the mean of each node's centre and context vectors, or zero if its count is.
+	Vectors matrix.Matrix
+	Epochs  int
+
+	// Loss is the mean logistic loss of a sample of pairs, true and negative, in each of up to 20
+	// equal parts of the training. Untrained vectors score ln 2.
+	Loss []float64
+}
+
+// Train learns one vector for each node of the corpus.
+func Train(ctx context.Context, corpus Corpus, params Params) (Result, error) {
+	if err := params.Validate(); err != nil {
+		return Result{}, err
+	}
+	m, err := newModel(ctx, corpus.Counts, params)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Epochs: m.epochs}
+	if m.tokens > 0 {
+		if result.Loss, err = m.train(ctx, corpus); err != nil {
+			return Result{}, err
+		}
+	}
+	result.Vectors, err = m.vectors(ctx)
+	return result, err
+}
+
+// diverged allows for the first steps on a tiny corpus, which can raise the loss a little.
+func diverged(loss float64) bool { return !(loss < 1.5*math.Ln2) }
