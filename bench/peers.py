@@ -1,0 +1,89 @@
+"""Runs one peer in this process and prints, as JSON, the seconds that its own work took.
+
+Imports, compilation and loading are left out of the time.
+"""
+
+import argparse
+import json
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from graphs import Graph, write_tsv
+
+DIM, WALKS, LENGTH, WINDOW = 128, 10, 80, 10
+
+
+def pecanpy_embed(edges: pa.Table, scratch: Path, args: argparse.Namespace) -> float:
+    from gensim.models import Word2Vec
+    from pecanpy import pecanpy
+
+    weighted = "weight" in edges.column_names
+    plain = args.p == args.q == 1 and not weighted
+    model = (pecanpy.FirstOrderUnweighted if plain else pecanpy.SparseOTF)(
+        p=args.p, q=args.q, workers=args.threads
+    )
+    write_tsv(edges, scratch / "edges.edg", header=False)
+    model.read_edg(str(scratch / "edges.edg"), weighted=weighted, directed=args.directed)
+
+    # PecanPy compiles its walker anew on each call, so the time of an almost empty call is
+    # taken off. The first such call also compiles what later ones reuse.
+    model.simulate_walks(1, 1)
+    start = time.perf_counter()
+    model.simulate_walks(1, 1)
+    compiling = time.perf_counter() - start
+
+    start = time.perf_counter()
+    walks = model.simulate_walks(WALKS, LENGTH)
+    vectors = Word2Vec(
+        walks, vector_size=DIM, window=WINDOW, sg=1, min_count=0, workers=args.threads, epochs=1
+    ).wv
+    seconds = time.perf_counter() - start - compiling
+
+    (args.out / "embeddings").mkdir(parents=True, exist_ok=True)
+    column = pa.FixedSizeListArray.from_arrays(np.ravel(vectors.vectors), DIM)
+    table = pa.table({"id": vectors.index_to_key, "embedding": column})
+    pq.write_table(table, args.out / "embeddings" / "part-0.parquet")
+    return seconds
+
+
+def grape_walk(edges: pa.Table, scratch: Path, args: argparse.Namespace) -> float:
+    import ensmallen
+
+    write_tsv(edges.select(["src", "dst"]), scratch / "edges.tsv")
+    graph = ensmallen.Graph.from_csv(
+        edge_path=str(scratch / "edges.tsv"),
+        sources_column="src",
+        destinations_column="dst",
+        directed=args.directed,
+        verbose=False,
+    )
+    start = time.perf_counter()
+    graph.complete_walks(
+        walk_length=LENGTH, iterations=WALKS, return_weight=1 / args.p, explore_weight=1 / args.q
+    )
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    jobs = {"pecanpy": pecanpy_embed, "grape": grape_walk}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("peer", choices=jobs)
+    parser.add_argument("edges", type=Path)
+    parser.add_argument("-o", "--out", type=Path, required=True)
+    parser.add_argument("-p", type=float, default=1)
+    parser.add_argument("-q", type=float, default=1)
+    parser.add_argument("--threads", type=int, required=True)
+    parser.add_argument("--directed", action="store_true")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        seconds = jobs[args.peer](Graph("", args.edges, None).read(), Path(scratch), args)
+    print(json.dumps({"seconds": seconds}))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/walkbeam/walkbeam/io/corpus"
+	"github.com/walkbeam/walkbeam/model/walk"
+	"github.com/walkbeam/walkbeam/pipelines"
+)
+
+func embedCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "embed INPUT... -o DIR",
+		Short: "Write one vector for each node of a graph",
+		Long: `Embed walks the graph at random, trains skip-gram on the walks, refines the vectors over
+the graph, and writes DIR/embeddings/*.parquet with the columns id and embedding.
+
+An INPUT is a file, a folder or a glob of edges.`,
+		Example: `  walkbeam embed edges.parquet -o out/
+  walkbeam embed 'clicks/*.csv.gz' --src user --dst item --weight seconds -o out/
+  walkbeam embed follows.tsv --directed -p 0.5 -q 2 --dim 64 -o out/`,
+	}
+	var input pipelines.Edges
+	embedding := pipelines.DefaultEmbedding()
+	choiceFlag(c, &embedding.Method, "method", "the way to embed", string(pipelines.Node2Vec), string(pipelines.DeepWalk))
+	edgeFlags(c, &input)
+	walkFlags(c, &embedding.Walk)
+	c.Flags().BoolVar(&embedding.KeepWalks, "keep-walks", false, "write walks/ too")
+	trainingFlags(c, &embedding.Training)
+	seedFlag(c, &embedding.Walk.Seed)
+	return asJob(c, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
+		if embedding.Method == pipelines.DeepWalk {
+			if err := refuseFlags(c, "--method deepwalk", "p", "q"); err != nil {
+				return nil, err
+			}
+		}
+		embedding.Training.SkipGram.Seed = embedding.Walk.Seed
+		return pipelines.Embed(ctx, job, input, embedding)
+	})
+}
+
+func walkCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "walk INPUT... -o DIR",
+		Short: "Write a corpus of random walks",
+		Long: `Walk writes DIR/walks/*.parquet, whose column walk holds lists of ids, and beside it the
+graph, so that train can refine.
+
+An INPUT is a file, a folder or a glob of edges.`,
+		Example: `  walkbeam walk edges.parquet -o corpus/
+  walkbeam walk edges.csv --walks 20 --length 40 -p 4 -q 0.25 -o corpus/`,
+	}
+	var input pipelines.Edges
+	params := walk.Defaults()
+	edgeFlags(c, &input)
+	walkFlags(c, &params)
+	seedFlag(c, &params.Seed)
+	return asJob(c, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
+		return pipelines.Walk(ctx, job, input, params)
+	})
+}
+
+func trainCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "train CORPUS... -o DIR",
+		Short: "Write one vector for each id of a corpus",
+		Long: `Train runs skip-gram and writes DIR/embeddings/*.parquet with the columns id and embedding.
+
+A CORPUS is the output of walk, or any Parquet file, folder or glob with a list column of
+ids, such as click histories. Only the output of walk has a graph to refine with.`,
+		Example: `  walkbeam train corpus/ -o out/
+  walkbeam train sessions.parquet --column items --window 5 -o out/`,
+	}
+	var options corpus.Options
+	training := pipelines.DefaultTraining()
+	c.Flags().StringVar(&options.Column, "column", "", "the list `column` (default: walk, or the only one)")
+	rowFlags(c, &options.IDType, &options.MaxBadRows)
+	trainingFlags(c, &training)
+	seedFlag(c, &training.SkipGram.Seed)
+	return asJob(c, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
+		return pipelines.Train(ctx, job, options, training)
+	})
+}

@@ -1,0 +1,114 @@
+// Package corpus reads and writes Parquet tables with a list of ids in each row: walks, click
+// histories, baskets.
+package corpus
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/walkbeam/walkbeam/internal/parallel"
+	"github.com/walkbeam/walkbeam/io/fault"
+	"github.com/walkbeam/walkbeam/io/parquetfile"
+	"github.com/walkbeam/walkbeam/io/storage"
+	"github.com/walkbeam/walkbeam/io/table"
+	"github.com/walkbeam/walkbeam/model/ids"
+)
+
+const walkColumn = "walk"
+
+// Options says how to read a corpus.
+type Options struct {
+	Column     string   `json:"column,omitempty"`  // By default "walk", or else the only list column.
+	IDType     ids.Type `json:"id_type,omitempty"` // Pins the type of ids.
+	MaxBadRows int64    `json:"max_bad_rows"`      // How many rows with a null or empty id may be skipped.
+}
+
+// Validate reports an option that is out of range.
+func (o Options) Validate() error { return table.ValidateRules(o.IDType, o.MaxBadRows) }
+
+// Split is one row group of a corpus.
+type Split struct {
+	Number int // Its place in the order of reading.
+	Path   string
+	Part   table.Part
+	Column int
+	IDType ids.Type // What the ids are read as.
+
+	// Graph is the file of the graph that was walked, if there is one.
+	Graph string
+}
+
+// Plan lists the splits of files, in the order given.
+func Plan(ctx context.Context, files []storage.Entry, options Options) ([]Split, error) {
+	if err := options.Validate(); err != nil {
+		return nil, fault.Usage.Wrap(err)
+	}
+	perFile := make([][]Split, len(files))
+	err := parallel.For(ctx, len(files), func(_, i int) (err error) {
+		perFile[i], err = planFile(ctx, files[i].Path, options)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	splits := slices.Concat(perFile...)
+	if len(splits) == 0 {
+		return nil, fault.NoInput.Errorf("%s: no walks were read", files[0].Path)
+	}
+	anyStrings := slices.ContainsFunc(splits, func(s Split) bool { return s.IDType == ids.String })
+	for i := range splits {
+		if splits[i].Number = i; anyStrings {
+			splits[i].IDType = ids.String
+		}
+	}
+	return splits, nil
+}
+
+func planFile(ctx context.Context, path string, options Options) (splits []Split, err error) {
+	f, err := parquetfile.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	columns := f.Columns()
+	column, err := chooseColumn(columns, options.Column)
+	if err != nil {
+		return nil, fault.BadData.Errorf("%s: %w", path, err)
+	}
+	idType := options.IDType
+	if idType == "" {
+		if idType = ids.String; columns[column].Kind == table.Int {
+			idType = ids.Int64
+		}
+	}
+	for _, part := range f.Parts() {
+		splits = append(splits, Split{Path: path, Part: part, Column: column, IDType: idType})
+	}
+	return splits, columns[column].CheckIDs(path)
+}
+
+func chooseColumn(columns []parquetfile.Column, asked string) (int, error) {
+	var lists, named []int
+	var names []string
+	for i, c := range columns {
+		if c.Lists == 1 {
+			lists, names = append(lists, i), append(names, table.Quote([]byte(c.Name)))
+			if strings.EqualFold(c.Name, asked) || asked == "" && strings.EqualFold(c.Name, walkColumn) {
+				named = append(named, i)
+			}
+		}
+	}
+	switch {
+	case len(named) == 1:
+		return named[0], nil
+	case len(lists) == 0:
+		return 0, fmt.Errorf("no column holds lists of ids")
+	case asked != "":
+		return 0, fmt.Errorf("no list column %q, which --column names; the list columns are %s", asked, strings.Join(names, ", "))
+	case len(lists) > 1:
+		return 0, fmt.Errorf("several columns hold lists (%s); choose one with --column", strings.Join(names, ", "))
+	}
+	return lists[0], nil
+}

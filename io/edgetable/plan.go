@@ -1,0 +1,176 @@
+package edgetable
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/walkbeam/walkbeam/internal/parallel"
+	"github.com/walkbeam/walkbeam/io/fault"
+	"github.com/walkbeam/walkbeam/io/storage"
+	"github.com/walkbeam/walkbeam/io/table"
+)
+
+// Split is a part of a file, with all that a worker needs to read its edges.
+type Split struct {
+	Number  int // Among the splits of a plan.
+	Path    string
+	Format  string
+	Hints   table.Hints
+	Part    table.Part
+	Columns []int    // The source, the destination and perhaps the weight.
+	Names   []string // The same, for messages.
+}
+
+// Input is a file and how it is read.
+type Input struct {
+	storage.Entry
+	Format  string  `json:"format"`
+	Columns Columns `json:"columns,omitzero"`
+}
+
+// Plan is how a set of files is read.
+type Plan struct {
+	Inputs  []Input
+	Splits  []Split
+	Notices []string // What was decided for the user, each said once.
+}
+
+// NewPlan looks at the start or the footer of each file.
+func NewPlan(ctx context.Context, files []storage.Entry, options Options) (*Plan, error) {
+	if err := options.Validate(); err != nil {
+		return nil, fault.Usage.Wrap(err)
+	}
+	p := &planner{options: options, layouts: make([]table.Layout, len(files)), said: map[string]bool{}}
+	for _, file := range files {
+		p.Inputs = append(p.Inputs, Input{Entry: file, Format: options.Format})
+	}
+	if err := parallel.For(ctx, len(files), func(_, i int) error { return p.describe(ctx, i) }); err != nil {
+		return nil, err
+	}
+	if err := p.settleHeaders(ctx); err != nil {
+		return nil, err
+	}
+	for i := range files {
+		if err := p.add(i); err != nil {
+			return nil, err
+		}
+	}
+	if len(p.Splits) == 0 {
+		return nil, fault.NoInput.Errorf("%s: %w", p.Inputs[0].Path, ErrNoEdges)
+	}
+	return &p.Plan, nil
+}
+
+// ErrNoEdges reports input with no rows.
+var ErrNoEdges = errors.New("no edges were read")
+
+type planner struct {
+	Plan
+	options Options
+	layouts []table.Layout
+	said    map[string]bool
+	first   *Input   // The first with rows.
+	named   *Columns // Of the first with a header.
+}
+
+func (p *planner) describe(ctx context.Context, i int) (err error) {
+	input := &p.Inputs[i]
+	if input.Format == "" {
+		if input.Format, err = detectFormat(ctx, input.Path); err != nil {
+			return err
+		}
+	}
+	if input.Bytes > 0 || len(p.Inputs) > 1 && input.Format == "parquet" {
+		p.layouts[i], err = formats[input.Format].Describe(ctx, input.Path, p.options.hints())
+	}
+	return err
+}
+
+// add chooses the columns of file i, and makes its splits.
+func (p *planner) add(i int) (err error) {
+	input, layout := &p.Inputs[i], p.layouts[i]
+	if len(layout.Parts) == 0 {
+		return nil
+	}
+	var notices []string
+	if input.Columns, notices, err = chooseColumns(input.Path, layout, p.options, p.named); err != nil {
+		return err
+	}
+	if p.named == nil && layout.Header == table.Yes {
+		p.named = &input.Columns
+	}
+	if p.first == nil {
+		p.first = input
+	}
+	if with, without := p.first, input; (with.Columns.Weight == nil) != (without.Columns.Weight == nil) {
+		if with.Columns.Weight == nil {
+			with, without = without, with
+		}
+		return fault.BadData.Errorf("%s: no column %q, which %s has for the weight; --weight none reads both without weights",
+			without.Path, with.Columns.Weight.Name, with.Path)
+	}
+	for _, notice := range append(layout.Notices, notices...) {
+		if !p.said[notice] {
+			p.said[notice], p.Notices = true, append(p.Notices, input.Path+": "+notice)
+		}
+	}
+
+	split := Split{Path: input.Path, Format: input.Format, Hints: p.options.hints()}
+	for _, choice := range []*Choice{input.Columns.Src, input.Columns.Dst, input.Columns.Weight} {
+		if choice != nil {
+			split.Columns, split.Names = append(split.Columns, choice.Index), append(split.Names, choice.Name)
+		}
+	}
+	for _, split.Part = range layout.Parts {
+		split.Number = len(p.Splits)
+		p.Splits = append(p.Splits, split)
+	}
+	return nil
+}
+
+// settleHeaders takes a first row of words for data if one of its two ids recurs in another row, in
+// any file. Otherwise there is no telling, and either guess would give a wrong graph in silence.
+func (p *planner) settleHeaders(ctx context.Context) error {
+	doubted := map[string][]int{} // The files whose first row has an id.
+	open := 0
+	for i, layout := range p.layouts {
+		if layout.Header == table.Unknown && len(layout.FirstRow) > 0 {
+			open++
+			for _, id := range layout.FirstRow[:min(2, len(layout.FirstRow))] {
+				doubted[id] = append(doubted[id], i)
+			}
+		}
+	}
+	settled := errors.New("settled")
+	for i := 0; i < len(p.layouts) && open > 0; i++ {
+		input := p.Inputs[i]
+		if len(p.layouts[i].FirstRow) == 0 {
+			continue
+		}
+		err := formats[input.Format].Scan(ctx, input.Path, p.options.hints(), table.Part{}, []int{0, 1}, func(b *table.Batch) error {
+			for row := range b.Rows {
+				ends := []string{b.Columns[0].Text(row), b.Columns[1].Text(row)}
+				for _, k := range slices.Concat(doubted[ends[0]], doubted[ends[1]]) {
+					if l := &p.layouts[k]; l.Header == table.Unknown && !slices.Equal(ends, l.FirstRow[:min(2, len(l.FirstRow))]) {
+						l.Header, open = table.No, open-1
+					}
+				}
+			}
+			if open == 0 {
+				return settled
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, settled) {
+			return err
+		}
+	}
+	for i, layout := range p.layouts {
+		if layout.Header == table.Unknown && len(layout.FirstRow) > 0 {
+			return fault.BadData.Errorf("%s: cannot tell whether the first row, which starts %s, is a header; pass --header or --no-header",
+				p.Inputs[i].Path, table.Quote([]byte(layout.FirstRow[0])))
+		}
+	}
+	return nil
+}

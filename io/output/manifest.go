@@ -1,0 +1,99 @@
+package output
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/walkbeam/walkbeam/io/edgetable"
+	"github.com/walkbeam/walkbeam/io/storage"
+	"github.com/walkbeam/walkbeam/model/ids"
+)
+
+// FormatVersion is the version of the output folder's layout and files.
+const FormatVersion = 1
+
+// Manifest is run.json: what a run read, how it was set and what it wrote.
+type Manifest struct {
+	Format  int    `json:"format"`
+	Version string `json:"version"` // Of walkbeam.
+	Command string `json:"command"`
+
+	Inputs []edgetable.Input `json:"inputs"`
+	Facts
+	Digest string `json:"digest"` // Of the graph or corpus that was read.
+
+	Settings Settings `json:"settings"`
+	Plan     Plan     `json:"plan"`
+	Space    string   `json:"space"` // Vectors can be compared only within one space.
+
+	Files   []storage.Entry `json:"files"` // By their paths within the folder.
+	Seconds float64         `json:"seconds"`
+
+	Epochs      int       `json:"epochs,omitempty"`
+	Loss        *float64  `json:"loss"` // The end of LossCurve; nil if nothing was trained.
+	LossCurve   []float64 `json:"loss_curve,omitempty"`
+	Refined     bool      `json:"refined"`
+	ZeroVectors int64     `json:"zero_vectors"` // Nodes with no edge to learn from.
+}
+
+// Facts describes an input.
+type Facts struct {
+	Nodes    int64    `json:"nodes"`
+	Edges    int64    `json:"edges"` // Zero for a corpus.
+	Directed bool     `json:"directed"`
+	Weighted bool     `json:"weighted"`
+	IDType   ids.Type `json:"id_type"`
+	Rows     Rows     `json:"rows"`
+}
+
+// Rows says what became of the input's rows. Read is the sum of the others.
+type Rows struct {
+	Read       int64 `json:"read"`
+	Used       int64 `json:"used"`
+	Repeats    int64 `json:"repeats"`
+	ZeroWeight int64 `json:"zero_weight"`
+	Bad        int64 `json:"bad"`
+}
+
+// Plan is what, beside the input and the settings, decides the bits of the vectors.
+type Plan struct {
+	Partitions     int    `json:"partitions"`
+	InstructionSet string `json:"instruction_set"`
+}
+
+// Settings is a run's settings by name, each as JSON.
+type Settings map[string]json.RawMessage
+
+// NewSettings merges the fields of structs or maps.
+func NewSettings(groups ...any) (Settings, error) {
+	settings := Settings{}
+	for _, group := range groups {
+		encoded, err := json.Marshal(group)
+		if err != nil {
+			return nil, err
+		}
+		if err := json.Unmarshal(encoded, &settings); err != nil {
+			return nil, err
+		}
+	}
+	return settings, nil
+}
+
+// Changes describes the settings of s that have another value in old.
+func (s Settings) Changes(old Settings) (changes []string) {
+	show := func(value json.RawMessage) string {
+		if value == nil {
+			return "unset"
+		}
+		compact, _ := json.Marshal(value)
+		return string(compact)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		if was, is := show(old[name]), show(s[name]); was != is {
+			changes = append(changes, fmt.Sprintf("%s was %s and is now %s", name, was, is))
+		}
+	}
+	return changes
+}

@@ -1,0 +1,217 @@
+// Package parquetfile reads columns of Parquet files a page at a time.
+package parquetfile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/walkbeam/walkbeam/io/fault"
+	"github.com/walkbeam/walkbeam/io/storage"
+	"github.com/walkbeam/walkbeam/io/table"
+)
+
+// Magic starts and ends every Parquet file.
+const Magic = "PAR1"
+
+// File is an open Parquet file.
+type File struct {
+	path    string
+	stored  *storage.File
+	parquet *parquet.File
+	leaves  []leaf
+}
+
+// Open reads a file's footer.
+func Open(ctx context.Context, path string) (f *File, err error) {
+	stored, err := storage.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	f = &File{path: path, stored: stored}
+	err = f.guard(func() (err error) {
+		f.parquet, err = parquet.OpenFile(stored, stored.Size(),
+			parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(1<<18))
+		if err == nil {
+			f.addLeaves(f.parquet.Root())
+		}
+		return err
+	})
+	if err != nil {
+		return nil, errors.Join(err, stored.Close())
+	}
+	return f, nil
+}
+
+// guard runs a call into the decoder, which may panic on a damaged file.
+func (f *File) guard(decode func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+		if err != nil {
+			err = fault.BadData.Errorf("%s: the Parquet file is cut short or damaged: %w", f.path, err)
+		}
+	}()
+	return decode()
+}
+
+// Close closes the file.
+func (f *File) Close() error { return f.stored.Close() }
+
+// Column describes a column that holds values, at any depth of the schema.
+type Column struct {
+	table.Field     // Inside a struct the name is dotted. A list has its own name and its elements' kind.
+	Lists       int // How many lists deep the values are.
+}
+
+type leaf struct {
+	Column
+	maxDefinition byte
+	optional      bool
+	convert       converter
+}
+
+func (f *File) addLeaves(c *parquet.Column) {
+	for _, child := range c.Columns() {
+		if !child.Leaf() {
+			f.addLeaves(child)
+			continue
+		}
+		l := leaf{maxDefinition: byte(child.MaxDefinitionLevel()), optional: child.Optional()}
+		l.Field, l.convert = describe(child.Type())
+		if l.Lists, l.Name = child.MaxRepetitionLevel(), strings.Join(child.Path(), "."); l.Lists > 0 {
+			l.Name = child.Path()[0]
+		}
+		f.leaves = append(f.leaves, l)
+	}
+}
+
+// Columns lists the file's columns.
+func (f *File) Columns() []Column {
+	columns := make([]Column, len(f.leaves))
+	for i, l := range f.leaves {
+		columns[i] = l.Column
+	}
+	return columns
+}
+
+// Parts lists the row groups that have rows.
+func (f *File) Parts() (parts []table.Part) {
+	var rows int64
+	for i, group := range f.parquet.Metadata().RowGroups {
+		if group.NumRows > 0 {
+			parts = append(parts, table.Part{Index: i, FirstRow: rows, Bytes: f.groupBytes(i)})
+		}
+		rows += group.NumRows
+	}
+	return parts
+}
+
+func (f *File) groupBytes(group int) (size int64) {
+	for _, chunk := range f.parquet.Metadata().RowGroups[group].Columns {
+		size += chunk.MetaData.TotalCompressedSize
+	}
+	return size
+}
+
+// Page is the values of one page, without its nulls.
+type Page struct {
+	// Values holds the values or, if Indexes is not nil, the dictionary that they index. All pages
+	// of a row group that have a dictionary have the same.
+	Values  table.Column
+	Indexes []int32
+
+	// Entries counts values, nulls and empty lists. Each has its levels, where the column has any.
+	Entries                 int
+	Repetition, Definition  []byte
+	ValueLevel, NullLevel   byte // Of definition. NullLevel is a null in a list, and not a null list.
+	HasNulls, NullsPossible bool
+}
+
+// Pages reads one column of one row group.
+type Pages struct {
+	file       *File
+	leaf       leaf
+	pages      parquet.Pages
+	left       int64 // Entries.
+	held       parquet.Page
+	dictionary *table.Column
+	scratch    table.Column
+}
+
+// Pages starts to read a column of a part. Close the result.
+func (f *File) Pages(part table.Part, column int) (*Pages, error) {
+	p := &Pages{file: f}
+	return p, f.guard(func() error {
+		chunk := f.parquet.RowGroups()[part.Index].ColumnChunks()[column]
+		p.leaf, p.pages, p.left = f.leaves[column], chunk.Pages(), chunk.NumValues()
+		return nil
+	})
+}
+
+// Next returns the next page, which is valid until the next call, or nil after the last.
+func (p *Pages) Next() (page *Page, err error) {
+	return page, p.file.guard(func() (err error) {
+		p.release()
+		if p.held, err = p.pages.ReadPage(); errors.Is(err, io.EOF) && p.left == 0 {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		p.left -= p.held.NumValues()
+		page, err = p.decode()
+		return err
+	})
+}
+
+func (p *Pages) decode() (*Page, error) {
+	page := &Page{
+		Entries: int(p.held.NumValues()), Repetition: p.held.RepetitionLevels(), Definition: p.held.DefinitionLevels(),
+		ValueLevel: p.leaf.maxDefinition, NullLevel: p.leaf.maxDefinition - 1,
+		HasNulls: p.held.NumNulls() > 0, NullsPossible: p.leaf.optional,
+	}
+	var count int
+	if dictionary := p.held.Dictionary(); dictionary != nil {
+		if p.dictionary == nil {
+			values := p.leaf.convert(dictionary.Page().Data(), new(table.Column))
+			p.dictionary = &values
+		}
+		data := p.held.Data()
+		page.Values, page.Indexes = *p.dictionary, data.Int32()
+		var highest uint32
+		for _, index := range page.Indexes {
+			highest = max(highest, uint32(index))
+		}
+		if count = len(page.Indexes); count == 0 {
+			page.Indexes = []int32{}
+		} else if int(highest) >= dictionary.Len() {
+			return nil, errors.New("an index lies outside its dictionary")
+		}
+	} else {
+		page.Values = p.leaf.convert(p.held.Data(), &p.scratch)
+		count = max(page.Values.Len(), len(page.Values.Floats))
+	}
+	if count != page.Entries-int(p.held.NumNulls()) || page.HasNulls && len(page.Definition) != page.Entries ||
+		p.leaf.Lists > 0 && len(page.Repetition) != page.Entries {
+		return nil, errors.New("a page has another number of values than it declares")
+	}
+	return page, nil
+}
+
+func (p *Pages) release() {
+	if p.held != nil {
+		parquet.Release(p.held)
+		p.held = nil
+	}
+}
+
+// Close gives back the reader's buffers.
+func (p *Pages) Close() error {
+	p.release()
+	return p.pages.Close()
+}

@@ -1,0 +1,88 @@
+package table
+
+import (
+	"fmt"
+
+	"github.com/walkbeam/walkbeam/model/ids"
+)
+
+// Batch is some rows of the columns that were asked for.
+type Batch struct {
+	Rows    int
+	Columns []Column
+	Faults  map[int]string // Why a row, by its index, cannot be read.
+
+	// Row i is Unit number Lines[i] or, if that is nil, number FirstRow+i+1.
+	Unit     string // "line" or "row".
+	Lines    []int64
+	FirstRow int64
+
+	DecimalComma bool // Whether a comma in a number is its decimal point.
+}
+
+// Place says where row i is, as a user would look for it.
+func (b *Batch) Place(i int) string { return fmt.Sprintf("%s %d", b.Unit, b.number(i)) }
+
+func (b *Batch) number(i int) int64 {
+	if b.Lines != nil {
+		return b.Lines[i]
+	}
+	return b.FirstRow + int64(i) + 1
+}
+
+// Column is one value for each row of a batch.
+type Column struct {
+	Kind       Kind
+	ids.Column           // For Int, String and Text.
+	Floats     []float64 // For Float.
+	Nulls      []bool    // Nil if there are none. A null's value is zero or empty.
+}
+
+// IsNull reports whether value i is null.
+func (c *Column) IsNull(i int) bool { return c.Nulls != nil && c.Nulls[i] }
+
+// Slice returns a view of the values from from up to to.
+func (c *Column) Slice(from, to int) Column {
+	view := Column{Kind: c.Kind}
+	if c.Kind == Float {
+		view.Floats = c.Floats[from:to]
+	} else {
+		view.Column = c.Column.Slice(from, to)
+	}
+	if c.Nulls != nil {
+		view.Nulls = c.Nulls[from:to]
+	}
+	return view
+}
+
+// Keep returns a copy of the rows for which keep is true. They keep their places.
+func (b *Batch) Keep(keep func(row int) bool) *Batch {
+	kept := &Batch{Lines: []int64{}, Unit: b.Unit, DecimalComma: b.DecimalComma, Faults: map[int]string{}}
+	var rows []int32
+	for row := range b.Rows {
+		if keep(row) {
+			if cause, ok := b.Faults[row]; ok {
+				kept.Faults[len(rows)] = cause
+			}
+			rows, kept.Lines = append(rows, int32(row)), append(kept.Lines, b.number(row))
+		}
+	}
+	for _, c := range b.Columns {
+		column := Column{Kind: c.Kind, Floats: take(c.Floats, rows), Nulls: take(c.Nulls, rows)}
+		if c.Kind != Float {
+			column.Column = c.Take(rows, ids.Column{})
+		}
+		kept.Columns = append(kept.Columns, column)
+	}
+	kept.Rows = len(rows)
+	return kept
+}
+
+func take[T any](values []T, rows []int32) (taken []T) {
+	if len(values) > 0 {
+		for _, row := range rows {
+			taken = append(taken, values[row])
+		}
+	}
+	return taken
+}

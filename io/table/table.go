@@ -1,0 +1,73 @@
+// Package table is what all input formats have in common: a file has named columns, and is read in
+// batches of rows.
+package table
+
+import (
+	"context"
+)
+
+// Kind is how the values of a column are held in a batch.
+type Kind string
+
+// The kinds.
+const (
+	Int         Kind = "int"
+	Float       Kind = "float"
+	String      Kind = "string" // Declared as a string, so never taken for a number.
+	Text        Kind = "text"   // Of no declared type, or a number too wide for the other kinds.
+	Unsupported Kind = "unsupported"
+)
+
+// Field describes a column.
+type Field struct {
+	Name    string // Empty in a file with no header.
+	Kind    Kind
+	Type    string // The format's own name for the type, for messages.
+	Numeric bool   // Whether the values are numbers, as far as they were sampled.
+}
+
+// Presence is a yes or no that may be left open.
+type Presence string
+
+// The presences. The zero value is Unknown.
+const (
+	Unknown Presence = ""
+	Yes     Presence = "yes"
+	No      Presence = "no"
+)
+
+// Hints is what a format needs to know where a file does not describe itself.
+type Hints struct {
+	Header Presence // Whether the first row of a text file names its columns.
+
+	// SrcNames and DstNames are names of the two ends of an edge. A row with one of each is a header.
+	SrcNames, DstNames []string
+}
+
+// Part is a stretch of a file that can be read by itself.
+type Part struct {
+	Index    int   // Such as the number of a row group.
+	FirstRow int64 // From zero.
+	Bytes    int64 // Its size in storage.
+}
+
+// Layout is what a file holds. One with no fields is empty.
+type Layout struct {
+	Fields  []Field
+	Parts   []Part
+	Notices []string
+
+	// Header says whether Fields came from a header. If it is Unknown, the file gives no way to
+	// tell, and FirstRow is the row in doubt.
+	Header   Presence
+	FirstRow []string
+}
+
+// Format reads one kind of file. Its errors name the file.
+type Format interface {
+	// Describe looks at as little of a file as it can.
+	Describe(ctx context.Context, path string, hints Hints) (Layout, error)
+
+	// Scan reads the given columns of one part. A batch is valid until the next one.
+	Scan(ctx context.Context, path string, hints Hints, part Part, columns []int, yield func(*Batch) error) error
+}

@@ -1,0 +1,84 @@
+// Package edges reads edge tables into shards.
+package edges
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"github.com/walkbeam/walkbeam/io/edgetable"
+	"github.com/walkbeam/walkbeam/io/stagefile"
+	"github.com/walkbeam/walkbeam/io/table"
+	"github.com/walkbeam/walkbeam/transforms/stage"
+)
+
+func init() {
+	stage.RegisterRecord[edgetable.Split]()
+	stage.RegisterRecord[Shard]()
+	register.DoFn3x1[context.Context, edgetable.Split, func(Shard), error](&readFn{})
+	register.Emitter1[Shard]()
+}
+
+// Shard is the good rows of one split.
+type Shard struct {
+	Number int      // Of the split.
+	Source string   // The file that they came from.
+	Paths  []string // Files that [stagefile.ReadEdges] reads.
+
+	Bad        table.BadRows
+	MaxBadRows int64 // Over all shards.
+}
+
+// Params configures [Read].
+type Params struct {
+	Options edgetable.Options // Those that the splits were planned with.
+	Dir     string            // Where the shards go. Every worker must reach it. Required.
+}
+
+// Read turns the splits of an [edgetable.Plan], a PCollection<edgetable.Split>, into a
+// PCollection<Shard>. It panics if params are invalid.
+func Read(s beam.Scope, splits beam.PCollection, params Params) beam.PCollection {
+	s = s.Scope("edges.Read")
+	stage.Check("edges.Read", params.Dir, params.Options.Validate())
+	return beam.ParDo(s, &readFn{Params: params}, beam.Reshuffle(s, splits))
+}
+
+type readFn struct {
+	Params Params
+	pool   stage.Pool[Shard]
+}
+
+func (fn *readFn) ProcessElement(ctx context.Context, split edgetable.Split, _ func(Shard)) error {
+	return fn.pool.Go(ctx, func(ctx context.Context) ([]Shard, error) {
+		shard, err := fn.read(ctx, split)
+		return []Shard{shard}, err
+	})
+}
+
+func (fn *readFn) FinishBundle(emit func(Shard)) error { return fn.pool.Finish(emit) }
+
+// fileRows bounds a reader's memory, and is the grain at which the graph is built in parallel.
+const fileRows = 1 << 18
+
+func (fn *readFn) read(ctx context.Context, split edgetable.Split) (shard Shard, err error) {
+	shard = Shard{Number: split.Number, Source: split.Path, MaxBadRows: fn.Params.Options.MaxBadRows}
+	var held edgetable.Rows
+	flush := func() error {
+		path := stage.PartName(fn.Params.Dir, split.Number, fmt.Sprintf("-%d.arrow", len(shard.Paths)))
+		shard.Paths = append(shard.Paths, path)
+		defer held.Reset()
+		return stagefile.WriteEdges(ctx, path, held)
+	}
+	shard.Bad, err = edgetable.Read(ctx, split, fn.Params.Options, func(rows edgetable.Rows) error {
+		if held.Append(rows); held.Len() < fileRows {
+			return nil
+		}
+		return flush()
+	})
+	if err == nil && held.Len() > 0 {
+		err = flush()
+	}
+	return shard, err
+}

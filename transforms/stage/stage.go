@@ -1,0 +1,89 @@
+// Package stage has what all of walkbeam's transforms share.
+//
+// Their elements are never edges or walks, but small records that each describe a shard in storage.
+// A DoFn writes its shard's file under a name that follows from the record, so a retry writes the
+// same bytes to the same place, and then emits a record of its own.
+package stage
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"github.com/walkbeam/walkbeam/io/storage"
+)
+
+func init() {
+	register.Function1x2(withOneKey)
+	register.DoFn3x1[context.Context, string, func(*beam.T) bool, error](&saveFn{})
+	register.Iter1[beam.T]()
+}
+
+// RegisterRecord lets values of type T travel between workers, as JSON. Call it from init.
+func RegisterRecord[T any]() {
+	beam.RegisterCoder(reflect.TypeFor[T](), encodeRecord, decodeRecord)
+}
+
+func init() {
+	beam.RegisterFunction(encodeRecord)
+	beam.RegisterFunction(decodeRecord)
+}
+
+func encodeRecord(record beam.T) ([]byte, error) { return json.Marshal(record) }
+
+func decodeRecord(t reflect.Type, encoded []byte) (beam.T, error) {
+	record := reflect.New(t)
+	err := json.Unmarshal(encoded, record.Interface())
+	return record.Elem().Interface(), err
+}
+
+// Gather turns a PCollection<T> into a PCollection<KV<string, iterable<T>>> of one group, in no
+// particular order. It is the barrier between stages.
+func Gather(s beam.Scope, records beam.PCollection) beam.PCollection {
+	s = s.Scope("stage.Gather")
+	return beam.GroupByKey(s, beam.ParDo(s, withOneKey, records))
+}
+
+func withOneKey(record beam.T) (string, beam.T) { return "all", record }
+
+// All drains the iterator of a group.
+func All[T any](next func(*T) bool) (records []T) {
+	for record := new(T); next(record); record = new(T) {
+		records = append(records, *record)
+	}
+	return records
+}
+
+// Save writes all records to one file as a JSON array, which is how a launcher learns a job's result.
+func Save(s beam.Scope, records beam.PCollection, path string) {
+	s = s.Scope("stage.Save")
+	beam.ParDo0(s, &saveFn{path}, Gather(s, records))
+}
+
+type saveFn struct{ Path string }
+
+func (fn *saveFn) ProcessElement(ctx context.Context, _ string, next func(*beam.T) bool) error {
+	return Do(ctx, func() error { return storage.WriteJSON(ctx, fn.Path, All(next)) })
+}
+
+// Check panics if a transform's parameters are invalid, as Beam's own transforms do while a
+// pipeline is being built.
+func Check(transform, dir string, problems ...error) {
+	if dir == "" {
+		panic(transform + ": Dir is required")
+	}
+	for _, err := range problems {
+		if err != nil {
+			panic(fmt.Sprintf("%s: %v", transform, err))
+		}
+	}
+}
+
+// PartName returns the path of a shard's file. Names sort in the order of their numbers.
+func PartName(dir string, number int, extension string) string {
+	return storage.Join(dir, fmt.Sprintf("part-%06d%s", number, extension))
+}
