@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from graphs import Graph, write_tsv
+from measure import THREADS
 
 DIM, WALKS, LENGTH, WINDOW = 128, 10, 80, 10
 
@@ -25,7 +26,7 @@ def pecanpy_embed(edges: pa.Table, scratch: Path, args: argparse.Namespace) -> f
     weighted = "weight" in edges.column_names
     plain = args.p == args.q == 1 and not weighted
     model = (pecanpy.FirstOrderUnweighted if plain else pecanpy.SparseOTF)(
-        p=args.p, q=args.q, workers=args.threads
+        p=args.p, q=args.q, workers=THREADS
     )
     write_tsv(edges, scratch / "edges.edg", header=False)
     model.read_edg(str(scratch / "edges.edg"), weighted=weighted, directed=args.directed)
@@ -40,7 +41,7 @@ def pecanpy_embed(edges: pa.Table, scratch: Path, args: argparse.Namespace) -> f
     start = time.perf_counter()
     walks = model.simulate_walks(WALKS, LENGTH)
     vectors = Word2Vec(
-        walks, vector_size=DIM, window=WINDOW, sg=1, min_count=0, workers=args.threads, epochs=1
+        walks, vector_size=DIM, window=WINDOW, sg=1, min_count=0, workers=THREADS, epochs=1
     ).wv
     seconds = time.perf_counter() - start - compiling
 
@@ -77,7 +78,6 @@ def main() -> None:
     parser.add_argument("-o", "--out", type=Path, required=True)
     parser.add_argument("-p", type=float, default=1)
     parser.add_argument("-q", type=float, default=1)
-    parser.add_argument("--threads", type=int, required=True)
     parser.add_argument("--directed", action="store_true")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -20,6 +20,8 @@ func edgeFlags(c *cobra.Command, input *pipelines.Edges) {
 	flags.StringVar(&read.Src, "src", "", "the source `column`, by name or by position from 1")
 	flags.StringVar(&read.Dst, "dst", "", "the destination `column`")
 	flags.StringVar(&read.Weight, "weight", "", "the weight `column`, or none")
+	flags.StringVar(&read.SrcType, "src-type", "", "the node `type` of sources, such as user, where the two ends have ids of their own")
+	flags.StringVar(&read.DstType, "dst-type", "", "the node `type` of destinations, such as item")
 	flags.BoolVar(&input.Graph.Directed, "directed", false, "follow edges from source to destination only")
 	choiceFlag(c, &input.Graph.Repeats, "repeats", "what repeated rows amount to (default: sum with weights, else max)", string(graph.Sum), string(graph.Max))
 	choiceFlag(c, &read.Format, "format", "the input's format (default: found from its content)", edgetable.Formats()...)

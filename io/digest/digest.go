@@ -28,6 +28,7 @@ func Add[T byte | int | int32 | int64 | float64](d Digest, values []T) {
 func (d Digest) AddIDs(c ids.Column) {
 	if Add(d, c.Ints); c.Type() == ids.String {
 		Add(d, c.Offsets)
+		Add(d, []byte(c.Inner))
 		Add(d, c.Bytes[:c.Offsets[c.Len()]])
 	}
 }

@@ -18,8 +18,10 @@ var (
 )
 
 const (
-	weightName = "weight"
-	absent     = -1
+	weightName   = "weight"
+	relationName = "relation"
+	graphName    = "graph"
+	absent       = -1
 )
 
 // Choice is the column that plays a role.
@@ -33,7 +35,8 @@ type Choice struct {
 type Columns struct {
 	Src    *Choice `json:"src"`
 	Dst    *Choice `json:"dst"`
-	Weight *Choice `json:"weight"` // Nil for none.
+	Weight *Choice `json:"weight"`        // Nil for none.
+	Key    *Choice `json:"key,omitempty"` // The relation or the graph. Nil for none.
 }
 
 func (o Options) hints() table.Hints {
@@ -60,10 +63,15 @@ type chooser struct {
 func chooseColumns(path string, layout table.Layout, options Options, earlier *Columns) (Columns, []string, error) {
 	c := &chooser{path: path, fields: layout.Fields}
 	columns := Columns{Src: c.asked(options.Src, "--src"), Dst: c.asked(options.Dst, "--dst")}
+	switch options.Shape {
+	case Triples:
+		columns.Key, options.Weight = c.named(options.Relation, "--relation", relationName), NoWeight
+	case Graphs:
+		columns.Key = c.named(options.Graph, "--graph", graphName)
+	case Edges:
+	}
 	if options.Weight != NoWeight {
-		if columns.Weight = c.asked(options.Weight, "--weight"); columns.Weight == nil {
-			columns.Weight = c.usual(weightName)
-		}
+		columns.Weight = c.named(options.Weight, "--weight", weightName)
 	}
 	for i := range srcNames {
 		if columns.Src == nil && columns.Dst == nil && c.find(srcNames[i]) != absent && c.find(dstNames[i]) != absent {
@@ -79,8 +87,14 @@ func chooseColumns(path string, layout table.Layout, options Options, earlier *C
 	if earlier == nil || layout.Header != table.Yes {
 		earlier = new(Columns)
 	}
+	if options.Shape == Triples && columns.Key == nil && (columns.Src != nil && columns.Dst != nil && layout.Header == table.Yes || len(c.fields) < 3) {
+		c.fail(c.missing("for the relation, which --relation can name"))
+	}
 	if columns.Src == nil {
 		columns.Src = c.fallback(earlier.Src)
+	}
+	if options.Shape == Triples && columns.Key == nil {
+		columns.Key = c.fallback(earlier.Key)
 	}
 	if columns.Dst == nil {
 		columns.Dst = c.fallback(earlier.Dst)
@@ -98,7 +112,14 @@ func chooseColumns(path string, layout table.Layout, options Options, earlier *C
 	if ignored := c.names(func(i int) bool { return !slices.Contains(c.taken, i) && !c.isIndex(i) }); ignored != "" {
 		notices = append(notices, fmt.Sprintf("edges are read from columns %q and %q; ignored: %s", columns.Src.Name, columns.Dst.Name, ignored))
 	}
-	return columns, notices, cmp.Or(c.fields[columns.Src.Index].CheckIDs(path), c.fields[columns.Dst.Index].CheckIDs(path), c.checkWeight(columns.Weight))
+	return columns, notices, cmp.Or(c.checkIDs(columns.Src), c.checkIDs(columns.Dst), c.checkIDs(columns.Key), c.checkWeight(columns.Weight))
+}
+
+func (c *chooser) checkIDs(column *Choice) error {
+	if column == nil {
+		return nil
+	}
+	return c.fields[column.Index].CheckIDs(c.path)
 }
 
 func (c *chooser) checkWeight(weight *Choice) error {
@@ -137,6 +158,13 @@ func (c *chooser) asked(name, flag string) *Choice {
 		c.fail(fault.Usage.Errorf("%s names column %q, which another flag names too", flag, name))
 	}
 	return c.take(i, "named by "+flag)
+}
+
+func (c *chooser) named(asked, flag, usual string) *Choice {
+	if asked != "" {
+		return c.asked(asked, flag)
+	}
+	return c.usual(usual)
 }
 
 func (c *chooser) usual(names ...string) *Choice {

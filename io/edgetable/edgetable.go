@@ -2,16 +2,11 @@
 package edgetable
 
 import (
-	"context"
+	"errors"
 	"fmt"
-	"io"
-	"maps"
-	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/walkbeam/walkbeam/io/delimited"
-	"github.com/walkbeam/walkbeam/io/parquetfile"
-	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/ids"
 )
@@ -19,49 +14,55 @@ import (
 // NoWeight as [Options.Weight] reads the edges without weights.
 const NoWeight = "none"
 
+// Shape is what a row stands for.
+type Shape string
+
+// The shapes. The key of a row is a third column of ids.
+const (
+	Edges   Shape = ""        // An edge of the one graph.
+	Triples Shape = "triples" // A fact, whose key is its relation. It has no weight.
+	Graphs  Shape = "graphs"  // An edge of the graph that its key names, if there is such a column.
+)
+
 // Options says how to read edges. The zero value finds everything out from the files.
 type Options struct {
-	// Src, Dst and Weight are each a column's name, in any letter case, or its position from 1.
-	Src    string `json:"src,omitempty"`
-	Dst    string `json:"dst,omitempty"`
-	Weight string `json:"weight,omitempty"`
+	Shape Shape `json:"shape,omitempty"`
+
+	// Each of these is a column's name, in any letter case, or its position from 1.
+	Src      string `json:"src,omitempty"`
+	Dst      string `json:"dst,omitempty"`
+	Weight   string `json:"weight,omitempty"`
+	Relation string `json:"relation,omitempty"` // For [Triples].
+	Graph    string `json:"graph,omitempty"`    // For [Graphs].
+
+	// SrcType and DstType are the node types of the two ends: both, or neither.
+	SrcType string `json:"src_type,omitempty"`
+	DstType string `json:"dst_type,omitempty"`
 
 	Format     string         `json:"format,omitempty"`  // One of [Formats].
 	Header     table.Presence `json:"header,omitempty"`  // Whether text files have one.
-	IDType     ids.Type       `json:"id_type,omitempty"` // Pins the type of ids.
+	IDType     ids.Type       `json:"id_type,omitempty"` // Pins the type of nodes' ids.
 	MaxBadRows int64          `json:"max_bad_rows"`      // How many may be skipped.
 }
 
 // Validate reports an option that is out of range.
 func (o Options) Validate() error {
-	if _, known := formats[o.Format]; !known && o.Format != "" {
+	_, known := formats[o.Format]
+	switch {
+	case !known && o.Format != "":
 		return fmt.Errorf("format must be one of %s, not %q", strings.Join(Formats(), ", "), o.Format)
+	case o.Shape != Edges && o.Shape != Triples && o.Shape != Graphs:
+		return fmt.Errorf("unknown shape %q", o.Shape)
+	case o.Relation != "" && o.Shape != Triples:
+		return errors.New("only triples have a relation column")
+	case o.Graph != "" && o.Shape != Graphs:
+		return errors.New("only a table of many graphs has a graph column")
+	case o.Shape == Triples && o.Weight != "" && o.Weight != NoWeight:
+		return errors.New("triples have no weight")
+	case (o.SrcType == "") != (o.DstType == ""):
+		return errors.New("--src-type and --dst-type go together")
+	case !utf8.ValidString(o.SrcType) || !utf8.ValidString(o.DstType):
+		return errors.New("a node type must be UTF-8 text")
 	}
 	return table.ValidateRules(o.IDType, o.MaxBadRows)
-}
-
-var formats = map[string]table.Format{
-	"parquet": parquetfile.Format{},
-	"text":    delimited.Format{},
-	"csv":     delimited.Format{Separators: ",;"},
-	"tsv":     delimited.Format{Separators: "\t"},
-}
-
-// Formats lists the names of the formats.
-func Formats() []string { return slices.Sorted(maps.Keys(formats)) }
-
-// detectFormat goes by a file's first bytes, since part files often have no extension.
-func detectFormat(ctx context.Context, path string) (string, error) {
-	f, err := storage.Open(ctx, path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	start, err := io.ReadAll(io.LimitReader(f, int64(len(parquetfile.Magic))+1))
-	// In Parquet a Thrift field follows the magic, whose first byte is not printable.
-	if len(start) > len(parquetfile.Magic) && strings.HasPrefix(string(start), parquetfile.Magic) && start[len(start)-1] < ' ' ||
-		strings.HasSuffix(strings.ToLower(path), ".parquet") {
-		return "parquet", err
-	}
-	return "text", err
 }

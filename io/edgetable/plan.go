@@ -1,6 +1,7 @@
 package edgetable
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,13 +14,14 @@ import (
 
 // Split is a part of a file, with all that a worker needs to read its edges.
 type Split struct {
-	Number  int // Among the splits of a plan.
-	Path    string
-	Format  string
-	Hints   table.Hints
-	Part    table.Part
-	Columns []int    // The source, the destination and perhaps the weight.
-	Names   []string // The same, for messages.
+	Number   int // Among the splits of a plan.
+	Path     string
+	Format   string
+	Hints    table.Hints
+	Part     table.Part
+	Columns  []int    // The source, the destination, the weight if Weighted, and perhaps the key.
+	Names    []string // The same, for messages.
+	Weighted bool
 }
 
 // Input is a file and how it is read.
@@ -103,12 +105,8 @@ func (p *planner) add(i int) (err error) {
 	if p.first == nil {
 		p.first = input
 	}
-	if with, without := p.first, input; (with.Columns.Weight == nil) != (without.Columns.Weight == nil) {
-		if with.Columns.Weight == nil {
-			with, without = without, with
-		}
-		return fault.BadData.Errorf("%s: no column %q, which %s has for the weight; --weight none reads both without weights",
-			without.Path, with.Columns.Weight.Name, with.Path)
+	if err := cmp.Or(checkAlike(p.first, input), checkAlike(input, p.first)); err != nil {
+		return err
 	}
 	for _, notice := range append(layout.Notices, notices...) {
 		if !p.said[notice] {
@@ -116,8 +114,8 @@ func (p *planner) add(i int) (err error) {
 		}
 	}
 
-	split := Split{Path: input.Path, Format: input.Format, Hints: p.options.hints()}
-	for _, choice := range []*Choice{input.Columns.Src, input.Columns.Dst, input.Columns.Weight} {
+	split := Split{Path: input.Path, Format: input.Format, Hints: p.options.hints(), Weighted: input.Columns.Weight != nil}
+	for _, choice := range []*Choice{input.Columns.Src, input.Columns.Dst, input.Columns.Weight, input.Columns.Key} {
 		if choice != nil {
 			split.Columns, split.Names = append(split.Columns, choice.Index), append(split.Names, choice.Name)
 		}
@@ -125,6 +123,18 @@ func (p *planner) add(i int) (err error) {
 	for _, split.Part = range layout.Parts {
 		split.Number = len(p.Splits)
 		p.Splits = append(p.Splits, split)
+	}
+	return nil
+}
+
+// checkAlike reports a column that only the first of two files has.
+func checkAlike(with, without *Input) error {
+	switch has, lacks := with.Columns, without.Columns; {
+	case has.Weight != nil && lacks.Weight == nil:
+		return fault.BadData.Errorf("%s: no column %q, which %s has for the weight; --weight none reads both without weights",
+			without.Path, has.Weight.Name, with.Path)
+	case has.Key != nil && lacks.Key == nil:
+		return fault.BadData.Errorf("%s: no column %q, which %s has", without.Path, has.Key.Name, with.Path)
 	}
 	return nil
 }

@@ -17,7 +17,8 @@ import (
 // Rows is edges that passed the checks.
 type Rows struct {
 	Src, Dst ids.Column
-	Weights  []float64 // Nil if there is no such column.
+	Weights  []float64  // Nil if there is no such column.
+	Keys     ids.Column // Each row's relation or graph. Empty if there is no such column.
 }
 
 // Len returns the number of rows.
@@ -27,6 +28,7 @@ func (r *Rows) Len() int { return r.Src.Len() }
 func (r *Rows) Append(other Rows) {
 	r.Src.Append(other.Src)
 	r.Dst.Append(other.Dst)
+	r.Keys.Append(other.Keys)
 	r.Weights = append(r.Weights, other.Weights...)
 }
 
@@ -34,6 +36,7 @@ func (r *Rows) Append(other Rows) {
 func (r *Rows) Reset() {
 	r.Src.Reset(ids.Int64)
 	r.Dst.Reset(ids.Int64)
+	r.Keys.Reset(ids.Int64)
 	r.Weights = r.Weights[:0]
 }
 
@@ -58,6 +61,7 @@ type reader struct {
 	Split
 	options Options
 	scratch Rows
+	typed   Rows           // More scratch, for ids with node types.
 	causes  map[int]string // Of the current batch's bad rows.
 	bad     table.BadRows
 }
@@ -78,9 +82,17 @@ func (r *reader) convert(b *table.Batch) Rows {
 		Src: b.Columns[0].IDs(r.options.IDType, &r.scratch.Src, reject(0)),
 		Dst: b.Columns[1].IDs(r.options.IDType, &r.scratch.Dst, reject(1)),
 	}
-	if len(b.Columns) > 2 {
+	if r.options.SrcType != "" {
+		r.typed.Src = rows.Src.WithNodeType(r.options.SrcType, r.typed.Src)
+		r.typed.Dst = rows.Dst.WithNodeType(r.options.DstType, r.typed.Dst)
+		rows = r.typed
+	}
+	if r.Weighted {
 		r.scratch.Weights = weights(b, &b.Columns[2], r.scratch.Weights[:0], reject(2))
 		rows.Weights = r.scratch.Weights
+	}
+	if last := len(b.Columns) - 1; last > 2 || last == 2 && !r.Weighted {
+		rows.Keys = b.Columns[last].IDs("", &r.scratch.Keys, reject(last))
 	}
 	return rows
 }

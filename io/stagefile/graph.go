@@ -31,7 +31,7 @@ func (g Graph) Digest() string {
 // WriteGraph stores g, and returns its digest.
 func WriteGraph(ctx context.Context, path string, g Graph) (string, error) {
 	columns := []column{
-		{Name: "id", Data: arrowfile.IDs(g.IDs)},
+		arrowfile.IDs("id", g.IDs),
 		{Name: "neighbors", Data: arrowfile.Lists(g.Offsets, g.Neighbors)},
 	}
 	if g.Weighted() {
@@ -44,7 +44,7 @@ func WriteGraph(ctx context.Context, path string, g Graph) (string, error) {
 // ReadGraph undoes [WriteGraph]. Users keep and copy these files, so it checks the digest.
 func ReadGraph(ctx context.Context, path string) (g Graph, release func(), err error) {
 	release, err = arrowfile.Read(ctx, path, func(f arrowfile.File) {
-		g.IDs, g.Graph = arrowfile.AsIDs(f.Column("id")), &graph.Graph{
+		g.IDs, g.Graph = f.IDs("id"), &graph.Graph{
 			Offsets:   arrowfile.AsOffsets(f.Column("neighbors")),
 			Neighbors: arrowfile.AsElements[int32](f.Column("neighbors")),
 			Weights:   arrowfile.AsElements[float64](f.Column("weights")),

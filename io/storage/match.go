@@ -69,6 +69,26 @@ func expand(path string) ([]string, error) {
 	}), err
 }
 
+// List returns the files directly inside a folder, hidden ones too, sorted by path. A folder that
+// does not exist has none.
+func List(_ context.Context, folder string) (files []Entry, err error) {
+	children, err := os.ReadDir(folder)
+	if fault.KindOf(missing(err)) == fault.NoInput {
+		return nil, nil
+	}
+	for _, child := range children {
+		path := filepath.Join(folder, child.Name())
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, missing(err)
+		}
+		if info.Mode().IsRegular() {
+			files = append(files, Entry{path, info.Size()})
+		}
+	}
+	return files, err
+}
+
 // Hidden reports whether table readers skip a file or folder of this name.
 func Hidden(name string) bool { return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") }
 

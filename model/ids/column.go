@@ -2,6 +2,7 @@
 package ids
 
 import (
+	"bytes"
 	"math"
 	"strconv"
 )
@@ -18,11 +19,22 @@ const (
 	String Type = "string"
 )
 
+// Wider returns the type that holds ids of both a and b, either of which may be empty.
+func Wider(a, b Type) Type {
+	if a == "" || b == String {
+		return b
+	}
+	return a
+}
+
 // Column is a list of ids of one type, laid out as Arrow's int64 or large string array.
 type Column struct {
 	Ints    []int64
 	Offsets []int64 // String i is Bytes[Offsets[i]:Offsets[i+1]]. Empty in a column of integers.
 	Bytes   []byte
+
+	// Inner is the type of the ids within strings that also hold a node type, and otherwise empty.
+	Inner Type
 }
 
 // Strings returns a column of the given strings.
@@ -34,7 +46,7 @@ func Strings(values ...string) Column {
 	return c
 }
 
-// Type returns the type of the ids.
+// Type returns how the ids are held. See also [Column.IDType].
 func (c *Column) Type() Type {
 	if len(c.Offsets) > 0 {
 		return String
@@ -48,25 +60,33 @@ func (c *Column) Len() int { return max(len(c.Ints), len(c.Offsets)-1) }
 // At returns the bytes of string i.
 func (c *Column) At(i int) []byte { return c.Bytes[c.Offsets[i]:c.Offsets[i+1]] }
 
-// Text returns id i as it would be typed.
+// Text returns id i as it would be typed: with a node type, as in "user:7".
 func (c *Column) Text(i int) string {
-	if c.Type() == String {
-		return string(c.At(i))
+	text := c.appendText(nil, i)
+	if c.HasNodeTypes() {
+		text[bytes.IndexByte(text, nodeTypeMark)] = ':'
 	}
-	return strconv.FormatInt(c.Ints[i], 10)
+	return string(text)
+}
+
+func (c *Column) appendText(text []byte, i int) []byte {
+	if c.Type() == String {
+		return append(text, c.At(i)...)
+	}
+	return strconv.AppendInt(text, c.Ints[i], 10)
 }
 
 // Slice returns a view of the ids from from up to to.
 func (c *Column) Slice(from, to int) Column {
 	if c.Type() == String {
-		return Column{Offsets: c.Offsets[from : to+1], Bytes: c.Bytes}
+		return Column{Offsets: c.Offsets[from : to+1], Bytes: c.Bytes, Inner: c.Inner}
 	}
 	return Column{Ints: c.Ints[from:to]}
 }
 
 // Reset empties the column, keeps its memory and sets its type.
 func (c *Column) Reset(t Type) {
-	c.Ints, c.Offsets, c.Bytes = c.Ints[:0], c.Offsets[:0], c.Bytes[:0]
+	c.Ints, c.Offsets, c.Bytes, c.Inner = c.Ints[:0], c.Offsets[:0], c.Bytes[:0], ""
 	if t == String {
 		c.Offsets = append(c.Offsets, 0)
 	}
@@ -85,6 +105,7 @@ func (c *Column) Append(other Column) {
 		return
 	}
 	*c, other = c.AsStrings(), other.AsStrings()
+	c.Inner = Wider(c.Inner, other.Inner)
 	shift := int64(len(c.Bytes)) - other.Offsets[0]
 	c.Bytes = append(c.Bytes, other.Bytes[other.Offsets[0]:other.Offsets[other.Len()]]...)
 	for _, end := range other.Offsets[1:] {
@@ -96,6 +117,7 @@ func (c *Column) Append(other Column) {
 func (c *Column) Take(positions []int32, buffer Column) Column {
 	buffer.Reset(c.Type())
 	if c.Type() == String {
+		buffer.Inner = c.Inner
 		for _, i := range positions {
 			buffer.AppendString(c.At(int(i)))
 		}

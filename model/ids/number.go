@@ -14,12 +14,9 @@ import (
 // that list. So the numbering does not depend on the order of rows or on how they are split.
 // If any column holds strings, all ids become strings.
 func Number(ctx context.Context, columns []Column) (distinct Column, numbers [][]int32, err error) {
-	idType, total := Int64, 0
+	idType, inner, total := Int64, Type(""), 0
 	for _, c := range columns {
-		total += c.Len()
-		if c.Type() == String {
-			idType = String
-		}
+		idType, inner, total = Wider(idType, c.Type()), Wider(inner, c.Inner), total+c.Len()
 	}
 	all := memory.Make[int32](total)
 	for _, c := range columns {
@@ -33,6 +30,7 @@ func Number(ctx context.Context, columns []Column) (distinct Column, numbers [][
 		}
 	}
 	distinct, err = numberSparse(ctx, columns, numbers, idType)
+	distinct.Inner = inner
 	return distinct, numbers, err
 }
 

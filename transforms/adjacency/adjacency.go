@@ -103,7 +103,7 @@ func (fn *buildFn) build(ctx context.Context, shards []edges.Shard) (Graph, erro
 
 	built := Graph{Path: storage.Join(fn.Params.Dir, "graph.arrow"), IDBytes: int64(8*nodes.Len() + len(nodes.Bytes)), LastBad: bad.Last}
 	built.Facts = output.Facts{
-		Nodes: int64(nodes.Len()), Edges: tally.Edges, Directed: g.Directed, Weighted: g.Weighted(), IDType: nodes.Type(),
+		Nodes: int64(nodes.Len()), Edges: tally.Edges, Directed: g.Directed, Weighted: g.Weighted(), IDType: nodes.IDType(),
 		Rows: output.Rows{
 			Read: tally.Edges + tally.Repeats + tally.ZeroWeight + bad.Count,
 			Used: tally.Edges, Repeats: tally.Repeats, ZeroWeight: tally.ZeroWeight, Bad: bad.Count,

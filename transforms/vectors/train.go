@@ -13,6 +13,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/io/storage"
+	"github.com/walkbeam/walkbeam/io/vectortable"
 	"github.com/walkbeam/walkbeam/model/ids"
 	"github.com/walkbeam/walkbeam/model/matrix"
 	"github.com/walkbeam/walkbeam/model/skipgram"
@@ -87,7 +88,7 @@ func (fn *trainFn) train(ctx context.Context, c vocabulary.Corpus) (Model, error
 			model.ZeroVectors++
 		}
 	}
-	return model, stagefile.WriteVectors(ctx, model.Path, stagefile.Vectors{IDs: known.IDs, Matrix: result.Vectors})
+	return model, stagefile.WriteVectors(ctx, model.Path, vectortable.Table{IDs: known.IDs, Matrix: result.Vectors})
 }
 
 // readWalks returns the whole corpus as walks over positions in nodes.

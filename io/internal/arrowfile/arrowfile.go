@@ -27,7 +27,11 @@ type Number interface {
 type Column struct {
 	Name string
 	Data arrow.ArrayData
+
+	inner ids.Type // See [ids.Column].
 }
+
+const innerKey = "id_type_within"
 
 func buffer[T Number](values []T) *memory.Buffer {
 	return memory.NewBufferBytes(arrow.GetBytes(values))
@@ -38,13 +42,17 @@ func Numbers[T Number](values []T) arrow.ArrayData {
 	return array.NewData(arrow.GetDataType[T](), len(values), []*memory.Buffer{nil, buffer(values)}, nil, 0, 0)
 }
 
-// IDs returns c as an array.
-func IDs(c ids.Column) arrow.ArrayData {
+// IDs returns c as a column.
+func IDs(name string, c ids.Column) Column {
 	if c.Type() == ids.Int64 {
-		return Numbers(c.Ints)
+		return Column{Name: name, Data: Numbers(c.Ints)}
 	}
 	buffers := []*memory.Buffer{nil, buffer(c.Offsets), memory.NewBufferBytes(c.Bytes)}
-	return array.NewData(arrow.BinaryTypes.LargeString, c.Len(), buffers, nil, 0, 0)
+	kind := arrow.BinaryTypes.LargeString
+	if c.HasNodeTypes() {
+		kind = arrow.BinaryTypes.LargeBinary
+	}
+	return Column{name, array.NewData(kind, c.Len(), buffers, nil, 0, 0), c.Inner}
 }
 
 // Lists returns an array whose list i is values[offsets[i]:offsets[i+1]].
@@ -64,8 +72,11 @@ func Write(ctx context.Context, path string, notes map[string]string, columns ..
 	var fields []arrow.Field
 	var arrays []arrow.Array
 	for _, c := range columns {
-		fields = append(fields, arrow.Field{Name: c.Name, Type: c.Data.DataType()})
-		arrays = append(arrays, array.MakeFromData(c.Data))
+		field := arrow.Field{Name: c.Name, Type: c.Data.DataType()}
+		if c.inner != "" {
+			field.Metadata = arrow.MetadataFrom(map[string]string{innerKey: string(c.inner)})
+		}
+		fields, arrays = append(fields, field), append(arrays, array.MakeFromData(c.Data))
 	}
 	metadata := arrow.MetadataFrom(notes)
 	schema := arrow.NewSchema(fields, &metadata)
@@ -140,12 +151,15 @@ func AsNumbers[T Number](data arrow.ArrayData) []T {
 	return contents[T](data.Buffers()[1], data.Len())
 }
 
-// AsIDs undoes [IDs].
-func AsIDs(data arrow.ArrayData) ids.Column {
-	if data.DataType().ID() == arrow.INT64 {
+// IDs undoes [IDs]. It gives no ids for a column that the file lacks.
+func (f File) IDs(name string) ids.Column {
+	data := f.Column(name)
+	if data == nil || data.DataType().ID() == arrow.INT64 {
 		return ids.Column{Ints: AsNumbers[int64](data)}
 	}
-	return ids.Column{Offsets: AsOffsets(data), Bytes: data.Buffers()[2].Bytes()}
+	fields, _ := f.record.Schema().FieldsByName(name)
+	inner, _ := fields[0].Metadata.GetValue(innerKey)
+	return ids.Column{Offsets: AsOffsets(data), Bytes: data.Buffers()[2].Bytes(), Inner: ids.Type(inner)}
 }
 
 // AsOffsets returns the offsets that were given to [Lists].

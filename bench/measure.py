@@ -1,0 +1,66 @@
+"""Times walkbeam and its peers as processes, and prints the results as Markdown rows."""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+CACHE = HERE.parent / ".cache" / "bench"
+WALKBEAM = CACHE / "walkbeam"
+THREADS = len(os.sched_getaffinity(0))
+
+REPEAT_SECONDS = 10  # A run is repeated, up to REPEATS times, while less than this has been spent.
+REPEATS = 5
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    mebibytes: float  # Peak resident memory.
+    printed: str
+
+
+def process(command: list[str | Path]) -> Run:
+    # Fixed OpenBLAS settings slow the peers, which would flatter walkbeam.
+    env = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as child:
+        assert child.stdout is not None
+        printed = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode != 0:
+        raise subprocess.CalledProcessError(child.returncode, command)
+    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024, printed)
+
+
+def walkbeam(out: Path, *args: str | Path) -> Run:
+    """Time a whole process that writes out. A short one gives its median of several."""
+    runs: list[Run] = []
+    while len(runs) < REPEATS and sum(run.seconds for run in runs) < REPEAT_SECONDS:
+        shutil.rmtree(out, ignore_errors=True)
+        runs.append(process([WALKBEAM, *args, "-o", out, "--quiet", "--json"]))
+    seconds = statistics.median(run.seconds for run in runs)
+    return Run(seconds, max(run.mebibytes for run in runs), runs[-1].printed)
+
+
+def peer(script: str, *args: str | Path, python: str | Path = sys.executable) -> Run:
+    """Run a script of this folder, whose last line is JSON with the seconds of its own work."""
+    run = process([python, HERE / script, *args])
+    last = run.printed.splitlines()[-1]
+    return Run(json.loads(last)["seconds"], run.mebibytes, last)
+
+
+def header(*names: str) -> None:
+    row(*names)
+    row(*["---"] * len(names))
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)

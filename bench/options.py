@@ -1,0 +1,27 @@
+"""What the benchmarks' command lines have in common."""
+
+import argparse
+
+from graphs import Graph, resolve
+from measure import CACHE
+
+
+def parser(description: str | None, *default_graphs: str) -> argparse.ArgumentParser:
+    result = argparse.ArgumentParser(description=description)
+    result.add_argument(
+        "graphs",
+        nargs="*",
+        default=default_graphs,
+        help="folders with edges.tsv.gz and perhaps labels.tsv.gz, or numbers of nodes to generate",
+    )
+    return result
+
+
+def graphs(args: argparse.Namespace) -> list[Graph]:
+    return [resolve(spec, CACHE) for spec in args.graphs]
+
+
+def bias(text: str) -> list[str]:
+    """Turn "0.5,2" into the flags for p and q."""
+    p, q = text.split(",")
+    return ["-p", p, "-q", q]
