@@ -17,16 +17,24 @@ import (
 
 // The names inside an output folder.
 const (
-	Embeddings = "embeddings"
-	Walks      = "walks"
-	Graph      = "_graph"
+	Embeddings  = "embeddings"
+	Walks       = "walks"
+	Relations   = "relations"
+	Counts      = "counts"
+	Patterns    = "patterns"
+	Neighbors   = "neighbors"
+	Predictions = "predictions"
+	Clusters    = "clusters"
+	Outliers    = "outliers"
+	Graph       = "_graph"
+	State       = "_state"
 
 	ManifestName = "run.json"
 	SuccessName  = "_SUCCESS"
 	workName     = "_work"
 )
 
-var tables = []string{Embeddings, Walks, Graph}
+var tables = []string{Embeddings, Walks, Relations, Counts, Patterns, Neighbors, Predictions, Clusters, Outliers, Graph, State}
 
 // Folder is an output folder that this process has locked.
 type Folder struct {
