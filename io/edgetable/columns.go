@@ -193,11 +193,12 @@ func (c *chooser) fallback(earlier *Choice) *Choice {
 	return nil
 }
 
-// isIndex reports whether column i is one that pandas or R added, or one with no name among others.
-func (c *chooser) isIndex(i int) bool {
-	name := c.fields[i].Name
-	return strings.HasPrefix(name, "__index_level_") || strings.HasPrefix(name, "Unnamed: ") ||
-		name == "" && slices.ContainsFunc(c.fields, func(f table.Field) bool { return f.Name != "" })
+func (c *chooser) isIndex(i int) bool { return IsIndex(c.fields[i], c.fields) }
+
+// IsIndex reports whether a column is one that pandas or R added, or one with no name among others.
+func IsIndex(field table.Field, all []table.Field) bool {
+	return strings.HasPrefix(field.Name, "__index_level_") || strings.HasPrefix(field.Name, "Unnamed: ") ||
+		field.Name == "" && slices.ContainsFunc(all, func(f table.Field) bool { return f.Name != "" })
 }
 
 func (c *chooser) take(i int, why string) *Choice {

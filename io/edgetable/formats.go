@@ -23,6 +23,12 @@ var formats = map[string]table.Format{
 // Formats lists the names of the formats.
 func Formats() []string { return slices.Sorted(maps.Keys(formats)) }
 
+// Detect returns the format that a file is in.
+func Detect(ctx context.Context, path string) (table.Format, error) {
+	name, err := detectFormat(ctx, path)
+	return formats[name], err
+}
+
 // detectFormat goes by a file's first bytes, since part files often have no extension.
 func detectFormat(ctx context.Context, path string) (string, error) {
 	f, err := storage.Open(ctx, path)
