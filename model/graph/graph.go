@@ -1,7 +1,10 @@
 // Package graph holds a graph as compressed sparse rows over nodes numbered from zero.
 package graph
 
-import "slices"
+import (
+	"context"
+	"slices"
+)
 
 // Graph is an adjacency. An arc is one direction of an edge: an undirected edge has two arcs, or
 // one if it is a loop.
@@ -28,4 +31,29 @@ func (g *Graph) WeightsFrom(v int32) []float64 { return g.Weights[g.Offsets[v]:g
 func (g *Graph) Arc(src, dst int32) (arc int64, ok bool) {
 	i, ok := slices.BinarySearch(g.From(src), dst)
 	return g.Offsets[src] + int64(i), ok
+}
+
+// Undirected returns g without its directions. A pair with arcs both ways keeps the larger weight.
+func (g *Graph) Undirected(ctx context.Context) (*Graph, error) {
+	if !g.Directed {
+		return g, nil
+	}
+	const batchArcs = 1 << 18
+	sources := make([]int32, 0, len(g.Neighbors))
+	for v := range int32(g.Nodes()) {
+		for range g.From(v) {
+			sources = append(sources, v)
+		}
+	}
+	var batches []Edges
+	for from := 0; from < len(sources); from += batchArcs {
+		to := min(len(sources), from+batchArcs)
+		batch := Edges{Src: sources[from:to], Dst: g.Neighbors[from:to]}
+		if g.Weighted() {
+			batch.Weights = g.Weights[from:to]
+		}
+		batches = append(batches, batch)
+	}
+	undirected, _, err := Build(ctx, g.Nodes(), batches, Params{Repeats: Max})
+	return undirected, err
 }

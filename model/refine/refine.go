@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -33,6 +34,10 @@ const rowsPerTask = 256
 func Refine(ctx context.Context, g *graph.Graph, vectors matrix.Matrix) (matrix.Matrix, error) {
 	if vectors.Rows() != g.Nodes() {
 		return matrix.Matrix{}, fmt.Errorf("%d vectors for a graph of %d nodes", vectors.Rows(), g.Nodes())
+	}
+	g, err := g.Undirected(ctx) // Who points at a node says as much about it as whom it points at.
+	if err != nil {
+		return matrix.Matrix{}, err
 	}
 	refined, err := propagate(ctx, g, vectors)
 	if err != nil {
@@ -65,6 +70,9 @@ func propagate(ctx context.Context, g *graph.Graph, vectors matrix.Matrix) (matr
 		var picks []int32
 		var shares []float32
 		for v := int32(from); v < int32(to); v++ {
+			if !slices.ContainsFunc(vectors.Row(int(v)), func(x float32) bool { return x != 0 }) {
+				continue
+			}
 			picks, shares = append(append(picks[:0], g.From(v)...), v), shares[:0]
 			for _, node := range picks {
 				_ = vectors.Values[int(node)*stride] // The kernel checks no bounds.
@@ -81,8 +89,8 @@ func propagate(ctx context.Context, g *graph.Graph, vectors matrix.Matrix) (matr
 	})
 }
 
-// secondMoments returns the sum of each row's outer product with itself. As in ProNE, a row counts
-// as the sum over its arcs and not as the mean, so well-connected nodes set the axes.
+// secondMoments returns the sum of each row's outer product with itself. A row counts once for each
+// vector in its mean, since the mean of more is less noisy.
 func secondMoments(ctx context.Context, g *graph.Graph, rows matrix.Matrix) (*mat.SymDense, error) {
 	const block = 64 // Rows summed in float32 at once. They stay in the first-level cache.
 	dim, every := rows.Dim, upTo(block)
@@ -95,8 +103,7 @@ func secondMoments(ctx context.Context, g *graph.Graph, rows matrix.Matrix) (*ma
 			part := rows.Slice(from, min(from+block, rows.Rows()))
 			count, stride := part.Rows(), part.Stride()
 			for k := range count {
-				arcs := float32(len(g.From(int32(from+k))) + 1)
-				weights[k] = arcs * arcs
+				weights[k] = float32(len(g.From(int32(from+k))) + 1)
 			}
 			for i := range dim {
 				for k := range count {

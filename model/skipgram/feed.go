@@ -59,7 +59,7 @@ func (f *feed) fill(rounds []round) ([]round, error) {
 func (f *feed) fillLane(l *lane) (tokens int, err error) {
 	l.number, l.nodes, l.pieces = f.lanesDealt, l.nodes[:0], l.pieces[:0]
 	f.lanesDealt++
-	for tokens < f.laneTokens {
+	for tokens < laneTokens {
 		if f.walk == f.batch.Len() {
 			batch, err, ok := f.next()
 			if !ok || err != nil {
@@ -69,7 +69,7 @@ func (f *feed) fillLane(l *lane) (tokens int, err error) {
 			continue
 		}
 		nodes := f.batch.Walk(f.walk)
-		from, to := f.dealt, min(len(nodes), f.dealt+f.laneTokens)
+		from, to := f.dealt, min(len(nodes), f.dealt+laneTokens)
 		if len(nodes) > 1 {
 			first, end := max(0, from-f.Window), min(len(nodes), to+f.Window)
 			shift := len(l.nodes) - first
@@ -84,9 +84,9 @@ func (f *feed) fillLane(l *lane) (tokens int, err error) {
 	return tokens, nil
 }
 
-// mostLaneRows bounds the distinct rows that a lane uses: two for each of its nodes, and at most
-// two new negatives for each centre.
+// mostLaneRows bounds the distinct rows that a lane uses: two for each of its nodes, and the fresh
+// negatives of each step. A step has at least two centres, but for the last of a long walk.
 func (m *model) mostLaneRows() int {
-	centres := 2 * m.laneTokens
-	return min(2*m.nodes, 2*(centres+4*m.Window)+centres*kFresh/2+m.ring+4)
+	centres := 2 * laneTokens
+	return min(2*m.nodes, 2*(centres+4*m.Window)+(centres/2+1)*fresh+m.ring+group)
 }

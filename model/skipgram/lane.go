@@ -28,28 +28,28 @@ type lane struct {
 }
 
 // draw chooses the lane's negatives and lists the vectors that it will use.
-func (m *planner) draw(l *lane) {
+func (p *planner) draw(l *lane) {
 	if len(l.pieces) == 0 {
 		l.vectors = l.vectors[:0]
 		return
 	}
-	negatives := m.ring + group
-	for _, p := range l.pieces {
-		negatives += roundUp(p.to-p.from) / group * kFresh
+	negatives := p.ring + group
+	for _, each := range l.pieces {
+		negatives += roundUp(each.to-each.from) / group * fresh
 	}
-	count, contextRows := len(l.nodes), int32(m.nodes)
+	count, contextRows := len(l.nodes), int32(p.nodes)
 	l.vectors = memory.Resize(l.vectors, 2*count+negatives)
 	for i, node := range l.nodes {
-		scale := m.scales[node]
+		scale := p.scales[node]
 		l.vectors[i] = kernel.Vector{Row: node, Scale: scale}
 		l.vectors[count+i] = kernel.Vector{Row: contextRows + node, Scale: scale}
 	}
-	l.random = random.New(m.Seed, random.Lane, l.number)
-	m.drawn = memory.Resize(m.drawn, negatives)
-	alias.Draw(m.noise, &l.random, m.drawn)
-	kernel.Fetch(m.scales, m.drawn)
-	for i, node := range m.drawn {
-		l.vectors[2*count+i] = kernel.Vector{Row: contextRows + int32(node), Scale: m.scales[node]}
+	l.random = random.New(p.Seed, random.Lane, l.number)
+	p.drawn = memory.Resize(p.drawn, negatives)
+	alias.Draw(p.noise, &l.random, p.drawn)
+	kernel.Fetch(p.scales, p.drawn)
+	for i, node := range p.drawn {
+		l.vectors[2*count+i] = kernel.Vector{Row: contextRows + int32(node), Scale: p.scales[node]}
 	}
 }
 
@@ -99,12 +99,12 @@ func (s *stepper) train(l *lane, rate float32) {
 			w.Targets, w.Weights = w.Targets[:total], s.weightsFor(total, near, at-first, size, reach)
 			copy(w.Targets, contexts[first:end])
 			copy(w.Targets[near:], negatives)
-			negatives = negatives[kFresh:]
+			negatives = negatives[fresh:]
 
 			const lead = 2 * group // Rows are fetched two steps before their use.
 			s.fetch(0, centres, at+lead)
 			s.fetch(group, contexts, at+lead+s.Window)
-			s.fetch(2*group, negatives, s.ring+kFresh)
+			s.fetch(2*group, negatives, s.ring+fresh)
 			kernel.Active.Step(w)
 			if at <= measured && measured < at+size {
 				l.loss, l.weight = w.Loss()

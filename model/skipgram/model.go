@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
-	"os"
-	"strconv"
 
 	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/internal/parallel"
@@ -16,15 +14,20 @@ import (
 	"github.com/walkbeam/walkbeam/model/matrix"
 )
 
-func knob(name string, d float64) float64 {
-	if v, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
-		return v
-	}
-	return d
-}
+const (
+	// A corpus with fewer tokens for each node than this, from few walks or from dead ends, gets
+	// more epochs. One epoch on such a corpus leaves the vectors near their random start.
+	leastTokensPerNode = 320
+	mostChosenEpochs   = 40
 
-var kAlpha, kInit, kLanes, kLaneTokens, kMerge, kRing, kCrowd, kCap = knob("ALPHA", .5), knob("INIT", 1), knob("LANES", 0), knob("LT", 160), knob("MERGE", 2), knob("RING", 16), knob("CROWD", 8), knob("CAP", 2)
-var kFresh = int(knob("FRESH", 4))
+	// Lanes do not see each other's steps within a round, so a small graph bears few of them.
+	nodesPerLane = 2048
+	laneTokens   = 160
+
+	// Each step scores a ring of negatives, 16 for the usual 5 per pair, of which fresh are new.
+	ringPerFiveNegatives = 16
+	fresh                = kernel.Group
+)
 
 const rowsPerTask = 1 << 10
 
@@ -39,12 +42,11 @@ type model struct {
 	scales []float32     // See kernel.Vector. Zero for a node that never occurs.
 	noise  []alias.Entry // The distribution of negatives.
 
-	tokens     int64 // In one epoch.
-	epochs     int
-	lanes      int // In a round.
-	laneTokens int // A lane is full once it has this many centres.
-	laneRows   int // Set aside for each lane's copies.
-	ring       int // The negatives that each step scores.
+	tokens   int64 // In one epoch.
+	epochs   int
+	lanes    int // In a round.
+	laneRows int // Set aside for each lane's copies.
+	ring     int // The negatives that each step scores.
 }
 
 func newModel(ctx context.Context, counts []int64, params Params) (*model, error) {
@@ -75,28 +77,30 @@ func newModel(ctx context.Context, counts []int64, params Params) (*model, error
 
 // chooseShape sets what follows the size of the corpus. None of it may follow the thread count.
 func (m *model) chooseShape(nodes int) {
-	m.lanes = min(max(1<<bits.Len(uint(nodes/2048)), 2), maxLanes)
-	if kLanes > 0 {
-		m.lanes = int(kLanes)
-	}
-	m.laneTokens = int(kLaneTokens)
-	m.ring = roundUp((int(kRing)*m.Negatives + 4) / 5)
+	m.lanes = min(max(1<<bits.Len(uint(nodes/nodesPerLane)), 2), maxLanes)
+	m.ring = roundUp((ringPerFiveNegatives*m.Negatives + 4) / 5)
 	if m.epochs = m.Epochs; m.epochs == 0 {
-		m.epochs = 1
+		tokens := max(m.tokens, 1)
+		m.epochs = int(min((leastTokensPerNode*int64(nodes)+tokens-1)/tokens, mostChosenEpochs))
 	}
 }
 
 func roundUp(n int) int { return (n + kernel.Group - 1) &^ (kernel.Group - 1) }
 
 // weigh sets the noise distribution and each node's learning rate.
+//
+// The rate falls with the square root of a node's count, as it would under Adagrad: rare nodes learn
+// from their few walks, and hubs are damped with no walk thrown away, as word2vec's subsampling would.
 func (m *model) weigh(counts []int64, mean float64) {
+	const mostRate = 2
+	const crowd = 8 // About how many places in a step a node with all the tokens would fill.
 	weights := make([]float64, m.nodes)
 	for node, count := range counts {
 		if count > 0 {
 			root := math.Sqrt(float64(count))
 			weights[node] = root * math.Sqrt(root) // The power 3/4 of Mikolov et al.
-			rate := min(math.Pow(mean/float64(count), kAlpha), kCap)
-			rate /= 1 + kCrowd*float64(count)/float64(m.tokens)
+			rate := min(math.Sqrt(mean)/root, mostRate)
+			rate /= 1 + crowd*float64(count)/float64(m.tokens)
 			m.scales[node] = float32(math.Sqrt(rate))
 		}
 	}
@@ -110,7 +114,7 @@ func (m *model) initialise(node int) {
 		return
 	}
 	stream := random.New(m.Seed, random.InitialVector, uint64(node))
-	spread := float32(kInit) / (float32(m.Dim) * m.scales[node])
+	spread := 1 / (float32(m.Dim) * m.scales[node])
 	row := m.rows.Row(node)
 	for i := range row {
 		row[i] = float32(int32(stream.Uint64())) * 0x1p-31 * spread

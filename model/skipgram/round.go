@@ -124,6 +124,7 @@ const rowsAhead = 8
 // is scaled down to at most that of two lanes.
 func (m *model) merge(r *round, from, to int) {
 	values, stride := m.rows.Values, m.rows.Stride()
+	const mostLanesSummed = 2
 	var weights [maxLanes + 1]float32
 	for i := from - rowsAhead/2; i < to; i++ {
 		if next := i + rowsAhead/2; next < to {
@@ -135,7 +136,7 @@ func (m *model) merge(r *round, from, to int) {
 		}
 		picks := r.copies[r.starts[i]:r.starts[i+1]]
 		lanes := float32(len(picks) - 1)
-		scale := min(1, float32(kMerge)/lanes)
+		scale := min(1, mostLanesSummed/lanes)
 		for k := range picks {
 			weights[k] = scale
 		}
