@@ -20,6 +20,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/digest"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/output"
+	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/model/matrix"
 	"github.com/walkbeam/walkbeam/transforms/stage"
@@ -53,7 +54,7 @@ func (j Job) validate() error {
 // run is a job in progress.
 type run struct {
 	Job
-	files    []storage.Entry
+	files    []source.Input
 	folder   *output.Folder
 	manifest output.Manifest
 }
@@ -88,7 +89,7 @@ func (j Job) run(ctx context.Context, s steps) (result *Result, err error) {
 	if r.manifest.Settings, err = output.NewSettings(append(s.reading, making)...); err != nil {
 		return nil, err
 	}
-	if r.files, err = storage.Match(ctx, j.Inputs, output.Owned(j.Output)...); err != nil {
+	if r.files, err = source.Find(ctx, j.Inputs, output.Owned(j.Output)...); err != nil {
 		return nil, err
 	}
 	if r.folder, err = output.Open(ctx, j.Output, j.Work); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/corpus"
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/output"
+	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/model/skipgram"
 	"github.com/walkbeam/walkbeam/transforms/vectors"
@@ -58,7 +59,7 @@ func Train(ctx context.Context, job Job, options corpus.Options, t Training) (*R
 }
 
 func (r *run) countCorpus(ctx context.Context, options corpus.Options, refine bool) (vocabulary.Corpus, error) {
-	files, graph, err := output.FindCorpus(ctx, r.files)
+	files, graph, err := output.FindCorpus(ctx, source.Entries(r.files))
 	if err != nil {
 		return vocabulary.Corpus{}, err
 	}

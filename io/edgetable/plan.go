@@ -8,6 +8,7 @@ import (
 
 	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/io/fault"
+	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/io/table"
 )
@@ -38,14 +39,14 @@ type Plan struct {
 	Notices []string // What was decided for the user, each said once.
 }
 
-// NewPlan looks at the start or the footer of each file.
-func NewPlan(ctx context.Context, files []storage.Entry, options Options) (*Plan, error) {
+// NewPlan looks at the start or the footer of each file that [source.Find] found.
+func NewPlan(ctx context.Context, files []source.Input, options Options) (*Plan, error) {
 	if err := options.Validate(); err != nil {
 		return nil, fault.Usage.Wrap(err)
 	}
 	p := &planner{options: options, layouts: make([]table.Layout, len(files)), said: map[string]bool{}}
 	for _, file := range files {
-		p.Inputs = append(p.Inputs, Input{Entry: file, Format: options.Format})
+		p.Inputs = append(p.Inputs, Input{Entry: file.Entry, Format: options.Format})
 	}
 	if err := parallel.For(ctx, len(files), func(_, i int) error { return p.describe(ctx, i) }); err != nil {
 		return nil, err
