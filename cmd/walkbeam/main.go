@@ -65,6 +65,7 @@ func (e jobError) Unwrap() error { return e.error }
 // exitCodes follow sysexits.h.
 var exitCodes = map[fault.Kind]int{
 	fault.Other:     1,
+	fault.Quality:   3,
 	fault.Usage:     64,
 	fault.BadData:   65,
 	fault.NoInput:   66,

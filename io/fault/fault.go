@@ -20,6 +20,7 @@ const (
 	Exists    Kind = "exists"    // The output holds something that must not be replaced.
 	Temporary Kind = "temporary" // A retry may work.
 	Denied    Kind = "denied"    // Access was refused.
+	Quality   Kind = "quality"   // A score is below the least that was asked for.
 )
 
 type kindError struct {
