@@ -14,6 +14,9 @@ type Set struct {
 	Name    string
 	step    func(w *Window)
 	combine func(dst, rows []float32, stride int, picks []int32, weights []float32)
+	sum     [terms]func(b *Block)
+	blend   func(dst, x, y []float32, a, b float32) float32
+	soften  func(row []float32, squared bool, level, sharpness float32) (total, sum float32)
 }
 
 // Active is the fastest set that this processor runs. GODEBUG=cpu.avx512f=off or cpu.avx2=off
@@ -22,7 +25,9 @@ var Active = Supported()[0]
 
 // Supported lists the sets that this processor runs, fastest first and plain Go last.
 func Supported() []Set {
-	return append(assemblySets(), Set{"go", stepGo, combineGo})
+	return append(assemblySets(), Set{
+		Name: "go", step: stepGo, combine: combineGo, sum: sumsGo, blend: blendGo, soften: softenGo,
+	})
 }
 
 // Step takes one gradient step on w. See [Window].

@@ -44,6 +44,16 @@ DATA log2e<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
 DATA log2e<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
 GLOBL log2e<>(SB), RODATA|NOPTR, $64
 
+DATA leastSquare<>+0(SB)/8, $0x358637bd358637bd
+DATA leastSquare<>+8(SB)/8, $0x358637bd358637bd
+DATA leastSquare<>+16(SB)/8, $0x358637bd358637bd
+DATA leastSquare<>+24(SB)/8, $0x358637bd358637bd
+DATA leastSquare<>+32(SB)/8, $0x358637bd358637bd
+DATA leastSquare<>+40(SB)/8, $0x358637bd358637bd
+DATA leastSquare<>+48(SB)/8, $0x358637bd358637bd
+DATA leastSquare<>+56(SB)/8, $0x358637bd358637bd
+GLOBL leastSquare<>(SB), RODATA|NOPTR, $64
+
 DATA centreScales<>+0(SB)/8, $0x0000000300000001
 DATA centreScales<>+8(SB)/8, $0x0000000700000005
 DATA centreScales<>+16(SB)/8, $0x0000000300000001
@@ -773,6 +783,1166 @@ done1:
 	VZEROUPPER
 	RET
 
+// func sumProductsAVX512(b *Block)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sumProductsAVX512(SB), NOSPLIT, $0-8
+	MOVQ    b+0(FP), AX
+	MOVQ    72(AX), CX
+	SHLQ    $0x02, CX
+	MOVQ    80(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    88(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    96(AX), SI
+	SHLQ    $0x02, SI
+	XORQ    DI, DI
+	VMOVUPS sign<>+0(SB), Z0
+
+columns4:
+	LEAQ 64(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done4
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows4:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+
+depth4:
+	VMOVUPS      (R13), Z16
+	VMOVUPS      64(R13), Z17
+	VMOVUPS      128(R13), Z18
+	VMOVUPS      192(R13), Z19
+	VBROADCASTSS (R10), Z20
+	VFMADD231PS  Z20, Z16, Z0
+	VFMADD231PS  Z20, Z17, Z1
+	VFMADD231PS  Z20, Z18, Z2
+	VFMADD231PS  Z20, Z19, Z3
+	VBROADCASTSS (R10)(DX*1), Z20
+	VFMADD231PS  Z20, Z16, Z4
+	VFMADD231PS  Z20, Z17, Z5
+	VFMADD231PS  Z20, Z18, Z6
+	VFMADD231PS  Z20, Z19, Z7
+	VBROADCASTSS (R12), Z20
+	VFMADD231PS  Z20, Z16, Z8
+	VFMADD231PS  Z20, Z17, Z9
+	VFMADD231PS  Z20, Z18, Z10
+	VFMADD231PS  Z20, Z19, Z11
+	VBROADCASTSS (R12)(DX*1), Z20
+	VFMADD231PS  Z20, Z16, Z12
+	VFMADD231PS  Z20, Z17, Z13
+	VFMADD231PS  Z20, Z18, Z14
+	VFMADD231PS  Z20, Z19, Z15
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth4
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, 64(R8)
+	VMOVUPS      Z2, 128(R8)
+	VMOVUPS      Z3, 192(R8)
+	VMOVUPS      Z4, (R8)(CX*1)
+	VMOVUPS      Z5, 64(R8)(CX*1)
+	VMOVUPS      Z6, 128(R8)(CX*1)
+	VMOVUPS      Z7, 192(R8)(CX*1)
+	VMOVUPS      Z8, (R11)
+	VMOVUPS      Z9, 64(R11)
+	VMOVUPS      Z10, 128(R11)
+	VMOVUPS      Z11, 192(R11)
+	VMOVUPS      Z12, (R11)(CX*1)
+	VMOVUPS      Z13, 64(R11)(CX*1)
+	VMOVUPS      Z14, 128(R11)(CX*1)
+	VMOVUPS      Z15, 192(R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows4
+	ADDQ         $0x00000040, DI
+	JMP          columns4
+
+done4:
+columns2:
+	LEAQ 32(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done2
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows2:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+
+depth2:
+	VMOVUPS      (R13), Z8
+	VMOVUPS      64(R13), Z9
+	VBROADCASTSS (R10), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z1
+	VBROADCASTSS (R10)(DX*1), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z3
+	VBROADCASTSS (R12), Z10
+	VFMADD231PS  Z10, Z8, Z4
+	VFMADD231PS  Z10, Z9, Z5
+	VBROADCASTSS (R12)(DX*1), Z10
+	VFMADD231PS  Z10, Z8, Z6
+	VFMADD231PS  Z10, Z9, Z7
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth2
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, 64(R8)
+	VMOVUPS      Z2, (R8)(CX*1)
+	VMOVUPS      Z3, 64(R8)(CX*1)
+	VMOVUPS      Z4, (R11)
+	VMOVUPS      Z5, 64(R11)
+	VMOVUPS      Z6, (R11)(CX*1)
+	VMOVUPS      Z7, 64(R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows2
+	ADDQ         $0x00000020, DI
+	JMP          columns2
+
+done2:
+columns1:
+	LEAQ 16(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done1
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows1:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+
+depth1:
+	VMOVUPS      (R13), Z4
+	VBROADCASTSS (R10), Z5
+	VFMADD231PS  Z5, Z4, Z0
+	VBROADCASTSS (R10)(DX*1), Z5
+	VFMADD231PS  Z5, Z4, Z1
+	VBROADCASTSS (R12), Z5
+	VFMADD231PS  Z5, Z4, Z2
+	VBROADCASTSS (R12)(DX*1), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth1
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, (R8)(CX*1)
+	VMOVUPS      Z2, (R11)
+	VMOVUPS      Z3, (R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows1
+	ADDQ         $0x00000010, DI
+	JMP          columns1
+
+done1:
+	VZEROUPPER
+	RET
+
+// func sumSquaresAVX512(b *Block)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sumSquaresAVX512(SB), NOSPLIT, $0-8
+	MOVQ    b+0(FP), AX
+	MOVQ    72(AX), CX
+	SHLQ    $0x02, CX
+	MOVQ    80(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    88(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    96(AX), SI
+	SHLQ    $0x02, SI
+	XORQ    DI, DI
+	VMOVUPS sign<>+0(SB), Z0
+
+columns4:
+	LEAQ 64(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done4
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows4:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+
+depth4:
+	VMOVUPS      (R13), Z16
+	VMOVUPS      64(R13), Z17
+	VMOVUPS      128(R13), Z18
+	VMOVUPS      192(R13), Z19
+	VBROADCASTSS (R10), Z20
+	VSUBPS       Z16, Z20, Z21
+	VFMADD231PS  Z21, Z21, Z0
+	VSUBPS       Z17, Z20, Z21
+	VFMADD231PS  Z21, Z21, Z1
+	VSUBPS       Z18, Z20, Z21
+	VFMADD231PS  Z21, Z21, Z2
+	VSUBPS       Z19, Z20, Z20
+	VFMADD231PS  Z20, Z20, Z3
+	VBROADCASTSS (R10)(DX*1), Z20
+	VSUBPS       Z16, Z20, Z21
+	VFMADD231PS  Z21, Z21, Z4
+	VSUBPS       Z17, Z20, Z21
+	VFMADD231PS  Z21, Z21, Z5
+	VSUBPS       Z18, Z20, Z21
+	VFMADD231PS  Z21, Z21, Z6
+	VSUBPS       Z19, Z20, Z20
+	VFMADD231PS  Z20, Z20, Z7
+	VBROADCASTSS (R12), Z20
+	VSUBPS       Z16, Z20, Z21
+	VFMADD231PS  Z21, Z21, Z8
+	VSUBPS       Z17, Z20, Z21
+	VFMADD231PS  Z21, Z21, Z9
+	VSUBPS       Z18, Z20, Z21
+	VFMADD231PS  Z21, Z21, Z10
+	VSUBPS       Z19, Z20, Z20
+	VFMADD231PS  Z20, Z20, Z11
+	VBROADCASTSS (R12)(DX*1), Z20
+	VSUBPS       Z16, Z20, Z16
+	VFMADD231PS  Z16, Z16, Z12
+	VSUBPS       Z17, Z20, Z16
+	VFMADD231PS  Z16, Z16, Z13
+	VSUBPS       Z18, Z20, Z16
+	VFMADD231PS  Z16, Z16, Z14
+	VSUBPS       Z19, Z20, Z16
+	VFMADD231PS  Z16, Z16, Z15
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth4
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, 64(R8)
+	VMOVUPS      Z2, 128(R8)
+	VMOVUPS      Z3, 192(R8)
+	VMOVUPS      Z4, (R8)(CX*1)
+	VMOVUPS      Z5, 64(R8)(CX*1)
+	VMOVUPS      Z6, 128(R8)(CX*1)
+	VMOVUPS      Z7, 192(R8)(CX*1)
+	VMOVUPS      Z8, (R11)
+	VMOVUPS      Z9, 64(R11)
+	VMOVUPS      Z10, 128(R11)
+	VMOVUPS      Z11, 192(R11)
+	VMOVUPS      Z12, (R11)(CX*1)
+	VMOVUPS      Z13, 64(R11)(CX*1)
+	VMOVUPS      Z14, 128(R11)(CX*1)
+	VMOVUPS      Z15, 192(R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows4
+	ADDQ         $0x00000040, DI
+	JMP          columns4
+
+done4:
+columns2:
+	LEAQ 32(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done2
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows2:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+
+depth2:
+	VMOVUPS      (R13), Z8
+	VMOVUPS      64(R13), Z9
+	VBROADCASTSS (R10), Z10
+	VSUBPS       Z8, Z10, Z11
+	VFMADD231PS  Z11, Z11, Z0
+	VSUBPS       Z9, Z10, Z10
+	VFMADD231PS  Z10, Z10, Z1
+	VBROADCASTSS (R10)(DX*1), Z10
+	VSUBPS       Z8, Z10, Z11
+	VFMADD231PS  Z11, Z11, Z2
+	VSUBPS       Z9, Z10, Z10
+	VFMADD231PS  Z10, Z10, Z3
+	VBROADCASTSS (R12), Z10
+	VSUBPS       Z8, Z10, Z11
+	VFMADD231PS  Z11, Z11, Z4
+	VSUBPS       Z9, Z10, Z10
+	VFMADD231PS  Z10, Z10, Z5
+	VBROADCASTSS (R12)(DX*1), Z10
+	VSUBPS       Z8, Z10, Z8
+	VFMADD231PS  Z8, Z8, Z6
+	VSUBPS       Z9, Z10, Z8
+	VFMADD231PS  Z8, Z8, Z7
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth2
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, 64(R8)
+	VMOVUPS      Z2, (R8)(CX*1)
+	VMOVUPS      Z3, 64(R8)(CX*1)
+	VMOVUPS      Z4, (R11)
+	VMOVUPS      Z5, 64(R11)
+	VMOVUPS      Z6, (R11)(CX*1)
+	VMOVUPS      Z7, 64(R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows2
+	ADDQ         $0x00000020, DI
+	JMP          columns2
+
+done2:
+columns1:
+	LEAQ 16(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done1
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows1:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+
+depth1:
+	VMOVUPS      (R13), Z4
+	VBROADCASTSS (R10), Z5
+	VSUBPS       Z4, Z5, Z5
+	VFMADD231PS  Z5, Z5, Z0
+	VBROADCASTSS (R10)(DX*1), Z5
+	VSUBPS       Z4, Z5, Z5
+	VFMADD231PS  Z5, Z5, Z1
+	VBROADCASTSS (R12), Z5
+	VSUBPS       Z4, Z5, Z5
+	VFMADD231PS  Z5, Z5, Z2
+	VBROADCASTSS (R12)(DX*1), Z5
+	VSUBPS       Z4, Z5, Z4
+	VFMADD231PS  Z4, Z4, Z3
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth1
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, (R8)(CX*1)
+	VMOVUPS      Z2, (R11)
+	VMOVUPS      Z3, (R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows1
+	ADDQ         $0x00000010, DI
+	JMP          columns1
+
+done1:
+	VZEROUPPER
+	RET
+
+// func sumGapsAVX512(b *Block)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sumGapsAVX512(SB), NOSPLIT, $0-8
+	MOVQ    b+0(FP), AX
+	MOVQ    72(AX), CX
+	SHLQ    $0x02, CX
+	MOVQ    80(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    88(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    96(AX), SI
+	SHLQ    $0x02, SI
+	XORQ    DI, DI
+	VMOVUPS sign<>+0(SB), Z0
+
+columns4:
+	LEAQ 64(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done4
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows4:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+
+depth4:
+	VMOVUPS      (R13), Z17
+	VMOVUPS      64(R13), Z18
+	VMOVUPS      128(R13), Z19
+	VMOVUPS      192(R13), Z20
+	VBROADCASTSS (R10), Z21
+	VSUBPS       Z17, Z21, Z22
+	VANDNPS      Z22, Z0, Z22
+	VADDPS       Z22, Z1, Z1
+	VSUBPS       Z18, Z21, Z22
+	VANDNPS      Z22, Z0, Z22
+	VADDPS       Z22, Z2, Z2
+	VSUBPS       Z19, Z21, Z22
+	VANDNPS      Z22, Z0, Z22
+	VADDPS       Z22, Z3, Z3
+	VSUBPS       Z20, Z21, Z21
+	VANDNPS      Z21, Z0, Z21
+	VADDPS       Z21, Z4, Z4
+	VBROADCASTSS (R10)(DX*1), Z21
+	VSUBPS       Z17, Z21, Z22
+	VANDNPS      Z22, Z0, Z22
+	VADDPS       Z22, Z5, Z5
+	VSUBPS       Z18, Z21, Z22
+	VANDNPS      Z22, Z0, Z22
+	VADDPS       Z22, Z6, Z6
+	VSUBPS       Z19, Z21, Z22
+	VANDNPS      Z22, Z0, Z22
+	VADDPS       Z22, Z7, Z7
+	VSUBPS       Z20, Z21, Z21
+	VANDNPS      Z21, Z0, Z21
+	VADDPS       Z21, Z8, Z8
+	VBROADCASTSS (R12), Z21
+	VSUBPS       Z17, Z21, Z22
+	VANDNPS      Z22, Z0, Z22
+	VADDPS       Z22, Z9, Z9
+	VSUBPS       Z18, Z21, Z22
+	VANDNPS      Z22, Z0, Z22
+	VADDPS       Z22, Z10, Z10
+	VSUBPS       Z19, Z21, Z22
+	VANDNPS      Z22, Z0, Z22
+	VADDPS       Z22, Z11, Z11
+	VSUBPS       Z20, Z21, Z21
+	VANDNPS      Z21, Z0, Z21
+	VADDPS       Z21, Z12, Z12
+	VBROADCASTSS (R12)(DX*1), Z21
+	VSUBPS       Z17, Z21, Z17
+	VANDNPS      Z17, Z0, Z17
+	VADDPS       Z17, Z13, Z13
+	VSUBPS       Z18, Z21, Z17
+	VANDNPS      Z17, Z0, Z17
+	VADDPS       Z17, Z14, Z14
+	VSUBPS       Z19, Z21, Z17
+	VANDNPS      Z17, Z0, Z17
+	VADDPS       Z17, Z15, Z15
+	VSUBPS       Z20, Z21, Z17
+	VANDNPS      Z17, Z0, Z17
+	VADDPS       Z17, Z16, Z16
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth4
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, 128(R8)
+	VMOVUPS      Z4, 192(R8)
+	VMOVUPS      Z5, (R8)(CX*1)
+	VMOVUPS      Z6, 64(R8)(CX*1)
+	VMOVUPS      Z7, 128(R8)(CX*1)
+	VMOVUPS      Z8, 192(R8)(CX*1)
+	VMOVUPS      Z9, (R11)
+	VMOVUPS      Z10, 64(R11)
+	VMOVUPS      Z11, 128(R11)
+	VMOVUPS      Z12, 192(R11)
+	VMOVUPS      Z13, (R11)(CX*1)
+	VMOVUPS      Z14, 64(R11)(CX*1)
+	VMOVUPS      Z15, 128(R11)(CX*1)
+	VMOVUPS      Z16, 192(R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows4
+	ADDQ         $0x00000040, DI
+	JMP          columns4
+
+done4:
+columns2:
+	LEAQ 32(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done2
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows2:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+
+depth2:
+	VMOVUPS      (R13), Z9
+	VMOVUPS      64(R13), Z10
+	VBROADCASTSS (R10), Z11
+	VSUBPS       Z9, Z11, Z12
+	VANDNPS      Z12, Z0, Z12
+	VADDPS       Z12, Z1, Z1
+	VSUBPS       Z10, Z11, Z11
+	VANDNPS      Z11, Z0, Z11
+	VADDPS       Z11, Z2, Z2
+	VBROADCASTSS (R10)(DX*1), Z11
+	VSUBPS       Z9, Z11, Z12
+	VANDNPS      Z12, Z0, Z12
+	VADDPS       Z12, Z3, Z3
+	VSUBPS       Z10, Z11, Z11
+	VANDNPS      Z11, Z0, Z11
+	VADDPS       Z11, Z4, Z4
+	VBROADCASTSS (R12), Z11
+	VSUBPS       Z9, Z11, Z12
+	VANDNPS      Z12, Z0, Z12
+	VADDPS       Z12, Z5, Z5
+	VSUBPS       Z10, Z11, Z11
+	VANDNPS      Z11, Z0, Z11
+	VADDPS       Z11, Z6, Z6
+	VBROADCASTSS (R12)(DX*1), Z11
+	VSUBPS       Z9, Z11, Z9
+	VANDNPS      Z9, Z0, Z9
+	VADDPS       Z9, Z7, Z7
+	VSUBPS       Z10, Z11, Z9
+	VANDNPS      Z9, Z0, Z9
+	VADDPS       Z9, Z8, Z8
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth2
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, (R8)(CX*1)
+	VMOVUPS      Z4, 64(R8)(CX*1)
+	VMOVUPS      Z5, (R11)
+	VMOVUPS      Z6, 64(R11)
+	VMOVUPS      Z7, (R11)(CX*1)
+	VMOVUPS      Z8, 64(R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows2
+	ADDQ         $0x00000020, DI
+	JMP          columns2
+
+done2:
+columns1:
+	LEAQ 16(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done1
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows1:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+
+depth1:
+	VMOVUPS      (R13), Z5
+	VBROADCASTSS (R10), Z6
+	VSUBPS       Z5, Z6, Z6
+	VANDNPS      Z6, Z0, Z6
+	VADDPS       Z6, Z1, Z1
+	VBROADCASTSS (R10)(DX*1), Z6
+	VSUBPS       Z5, Z6, Z6
+	VANDNPS      Z6, Z0, Z6
+	VADDPS       Z6, Z2, Z2
+	VBROADCASTSS (R12), Z6
+	VSUBPS       Z5, Z6, Z6
+	VANDNPS      Z6, Z0, Z6
+	VADDPS       Z6, Z3, Z3
+	VBROADCASTSS (R12)(DX*1), Z6
+	VSUBPS       Z5, Z6, Z5
+	VANDNPS      Z5, Z0, Z5
+	VADDPS       Z5, Z4, Z4
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth1
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, (R8)(CX*1)
+	VMOVUPS      Z3, (R11)
+	VMOVUPS      Z4, (R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows1
+	ADDQ         $0x00000010, DI
+	JMP          columns1
+
+done1:
+	VZEROUPPER
+	RET
+
+// func sumSignsAVX512(b *Block)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sumSignsAVX512(SB), NOSPLIT, $0-8
+	MOVQ    b+0(FP), AX
+	MOVQ    72(AX), CX
+	SHLQ    $0x02, CX
+	MOVQ    80(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    88(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    96(AX), SI
+	SHLQ    $0x02, SI
+	XORQ    DI, DI
+	VMOVUPS sign<>+0(SB), Z0
+
+columns4:
+	LEAQ 64(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done4
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows4:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+
+depth4:
+	VMOVUPS      (R13), Z17
+	VMOVUPS      64(R13), Z18
+	VMOVUPS      128(R13), Z19
+	VMOVUPS      192(R13), Z20
+	VBROADCASTSS (R10), Z21
+	VSUBPS       (R8), Z17, Z22
+	VANDPS       Z0, Z22, Z22
+	VXORPS       Z21, Z22, Z22
+	VADDPS       Z22, Z1, Z1
+	VSUBPS       64(R8), Z18, Z22
+	VANDPS       Z0, Z22, Z22
+	VXORPS       Z21, Z22, Z22
+	VADDPS       Z22, Z2, Z2
+	VSUBPS       128(R8), Z19, Z22
+	VANDPS       Z0, Z22, Z22
+	VXORPS       Z21, Z22, Z22
+	VADDPS       Z22, Z3, Z3
+	VSUBPS       192(R8), Z20, Z22
+	VANDPS       Z0, Z22, Z22
+	VXORPS       Z21, Z22, Z22
+	VADDPS       Z22, Z4, Z4
+	VBROADCASTSS (R10)(DX*1), Z21
+	VSUBPS       (R8)(CX*1), Z17, Z22
+	VANDPS       Z0, Z22, Z22
+	VXORPS       Z21, Z22, Z22
+	VADDPS       Z22, Z5, Z5
+	VSUBPS       64(R8)(CX*1), Z18, Z22
+	VANDPS       Z0, Z22, Z22
+	VXORPS       Z21, Z22, Z22
+	VADDPS       Z22, Z6, Z6
+	VSUBPS       128(R8)(CX*1), Z19, Z22
+	VANDPS       Z0, Z22, Z22
+	VXORPS       Z21, Z22, Z22
+	VADDPS       Z22, Z7, Z7
+	VSUBPS       192(R8)(CX*1), Z20, Z22
+	VANDPS       Z0, Z22, Z22
+	VXORPS       Z21, Z22, Z22
+	VADDPS       Z22, Z8, Z8
+	VBROADCASTSS (R12), Z21
+	VSUBPS       (R11), Z17, Z22
+	VANDPS       Z0, Z22, Z22
+	VXORPS       Z21, Z22, Z22
+	VADDPS       Z22, Z9, Z9
+	VSUBPS       64(R11), Z18, Z22
+	VANDPS       Z0, Z22, Z22
+	VXORPS       Z21, Z22, Z22
+	VADDPS       Z22, Z10, Z10
+	VSUBPS       128(R11), Z19, Z22
+	VANDPS       Z0, Z22, Z22
+	VXORPS       Z21, Z22, Z22
+	VADDPS       Z22, Z11, Z11
+	VSUBPS       192(R11), Z20, Z22
+	VANDPS       Z0, Z22, Z22
+	VXORPS       Z21, Z22, Z22
+	VADDPS       Z22, Z12, Z12
+	VBROADCASTSS (R12)(DX*1), Z21
+	VSUBPS       (R11)(CX*1), Z17, Z17
+	VANDPS       Z0, Z17, Z17
+	VXORPS       Z21, Z17, Z17
+	VADDPS       Z17, Z13, Z13
+	VSUBPS       64(R11)(CX*1), Z18, Z17
+	VANDPS       Z0, Z17, Z17
+	VXORPS       Z21, Z17, Z17
+	VADDPS       Z17, Z14, Z14
+	VSUBPS       128(R11)(CX*1), Z19, Z17
+	VANDPS       Z0, Z17, Z17
+	VXORPS       Z21, Z17, Z17
+	VADDPS       Z17, Z15, Z15
+	VSUBPS       192(R11)(CX*1), Z20, Z17
+	VANDPS       Z0, Z17, Z17
+	VXORPS       Z21, Z17, Z17
+	VADDPS       Z17, Z16, Z16
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth4
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, 128(R8)
+	VMOVUPS      Z4, 192(R8)
+	VMOVUPS      Z5, (R8)(CX*1)
+	VMOVUPS      Z6, 64(R8)(CX*1)
+	VMOVUPS      Z7, 128(R8)(CX*1)
+	VMOVUPS      Z8, 192(R8)(CX*1)
+	VMOVUPS      Z9, (R11)
+	VMOVUPS      Z10, 64(R11)
+	VMOVUPS      Z11, 128(R11)
+	VMOVUPS      Z12, 192(R11)
+	VMOVUPS      Z13, (R11)(CX*1)
+	VMOVUPS      Z14, 64(R11)(CX*1)
+	VMOVUPS      Z15, 128(R11)(CX*1)
+	VMOVUPS      Z16, 192(R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows4
+	ADDQ         $0x00000040, DI
+	JMP          columns4
+
+done4:
+columns2:
+	LEAQ 32(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done2
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows2:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+
+depth2:
+	VMOVUPS      (R13), Z9
+	VMOVUPS      64(R13), Z10
+	VBROADCASTSS (R10), Z11
+	VSUBPS       (R8), Z9, Z12
+	VANDPS       Z0, Z12, Z12
+	VXORPS       Z11, Z12, Z12
+	VADDPS       Z12, Z1, Z1
+	VSUBPS       64(R8), Z10, Z12
+	VANDPS       Z0, Z12, Z12
+	VXORPS       Z11, Z12, Z12
+	VADDPS       Z12, Z2, Z2
+	VBROADCASTSS (R10)(DX*1), Z11
+	VSUBPS       (R8)(CX*1), Z9, Z12
+	VANDPS       Z0, Z12, Z12
+	VXORPS       Z11, Z12, Z12
+	VADDPS       Z12, Z3, Z3
+	VSUBPS       64(R8)(CX*1), Z10, Z12
+	VANDPS       Z0, Z12, Z12
+	VXORPS       Z11, Z12, Z12
+	VADDPS       Z12, Z4, Z4
+	VBROADCASTSS (R12), Z11
+	VSUBPS       (R11), Z9, Z12
+	VANDPS       Z0, Z12, Z12
+	VXORPS       Z11, Z12, Z12
+	VADDPS       Z12, Z5, Z5
+	VSUBPS       64(R11), Z10, Z12
+	VANDPS       Z0, Z12, Z12
+	VXORPS       Z11, Z12, Z12
+	VADDPS       Z12, Z6, Z6
+	VBROADCASTSS (R12)(DX*1), Z11
+	VSUBPS       (R11)(CX*1), Z9, Z9
+	VANDPS       Z0, Z9, Z9
+	VXORPS       Z11, Z9, Z9
+	VADDPS       Z9, Z7, Z7
+	VSUBPS       64(R11)(CX*1), Z10, Z9
+	VANDPS       Z0, Z9, Z9
+	VXORPS       Z11, Z9, Z9
+	VADDPS       Z9, Z8, Z8
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth2
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, 64(R8)
+	VMOVUPS      Z3, (R8)(CX*1)
+	VMOVUPS      Z4, 64(R8)(CX*1)
+	VMOVUPS      Z5, (R11)
+	VMOVUPS      Z6, 64(R11)
+	VMOVUPS      Z7, (R11)(CX*1)
+	VMOVUPS      Z8, 64(R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows2
+	ADDQ         $0x00000020, DI
+	JMP          columns2
+
+done2:
+columns1:
+	LEAQ 16(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done1
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows1:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+
+depth1:
+	VMOVUPS      (R13), Z5
+	VBROADCASTSS (R10), Z6
+	VSUBPS       (R8), Z5, Z7
+	VANDPS       Z0, Z7, Z7
+	VXORPS       Z6, Z7, Z7
+	VADDPS       Z7, Z1, Z1
+	VBROADCASTSS (R10)(DX*1), Z6
+	VSUBPS       (R8)(CX*1), Z5, Z7
+	VANDPS       Z0, Z7, Z7
+	VXORPS       Z6, Z7, Z7
+	VADDPS       Z7, Z2, Z2
+	VBROADCASTSS (R12), Z6
+	VSUBPS       (R11), Z5, Z7
+	VANDPS       Z0, Z7, Z7
+	VXORPS       Z6, Z7, Z7
+	VADDPS       Z7, Z3, Z3
+	VBROADCASTSS (R12)(DX*1), Z6
+	VSUBPS       (R11)(CX*1), Z5, Z5
+	VANDPS       Z0, Z5, Z5
+	VXORPS       Z6, Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth1
+	VMOVUPS      Z1, (R8)
+	VMOVUPS      Z2, (R8)(CX*1)
+	VMOVUPS      Z3, (R11)
+	VMOVUPS      Z4, (R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows1
+	ADDQ         $0x00000010, DI
+	JMP          columns1
+
+done1:
+	VZEROUPPER
+	RET
+
+// func blendAVX512(dst []float32, x []float32, y []float32, a float32, b float32) (squares float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·blendAVX512(SB), NOSPLIT, $0-84
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	VBROADCASTSS a+72(FP), Z0
+	VBROADCASTSS b+76(FP), Z1
+	VXORPS       Z2, Z2, Z2
+	XORQ         SI, SI
+
+line:
+	VMULPS        (CX)(SI*4), Z0, Z3
+	VFMADD231PS   (DX)(SI*4), Z1, Z3
+	VMOVUPS       Z3, (AX)(SI*4)
+	VFMADD231PS   Z3, Z3, Z2
+	ADDQ          $0x00000010, SI
+	CMPQ          SI, BX
+	JL            line
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VPERMILPS     $0x4e, X2, X0
+	VADDPS        X0, X2, X2
+	VPERMILPS     $0xb1, X2, X0
+	VADDPS        X0, X2, X2
+	VMOVSS        X2, squares+80(FP)
+	VZEROUPPER
+	RET
+
+// func softenAVX512(row []float32, squared bool, level float32, sharpness float32) (total float32, sum float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·softenAVX512(SB), NOSPLIT, $0-48
+	MOVQ         row_base+0(FP), AX
+	MOVQ         row_len+8(FP), CX
+	VBROADCASTSS level+28(FP), Z0
+	VBROADCASTSS sharpness+32(FP), Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	CMPB         squared+24(FP), $0x00
+	JNE          squared
+
+plain:
+	VMOVUPS     (AX), Z4
+	VSUBPS      Z4, Z0, Z4
+	VMULPS      Z1, Z4, Z4
+	VMOVUPS     low<>+0(SB), Z5
+	VMAXPS      Z4, Z5, Z4
+	VMOVUPS     high<>+0(SB), Z5
+	VMINPS      Z4, Z5, Z4
+	VMULPS      log2e<>+0(SB), Z4, Z4
+	VCVTPS2DQ   Z4, Z5
+	VCVTDQ2PS   Z5, Z6
+	VSUBPS      Z6, Z4, Z4
+	VMOVUPS     exp2_5<>+0(SB), Z6
+	VFMADD213PS exp2_4<>+0(SB), Z4, Z6
+	VFMADD213PS exp2_3<>+0(SB), Z4, Z6
+	VFMADD213PS exp2_2<>+0(SB), Z4, Z6
+	VFMADD213PS exp2_1<>+0(SB), Z4, Z6
+	VFMADD213PS exp2_0<>+0(SB), Z4, Z6
+	VPSLLD      $0x17, Z5, Z5
+	VPADDD      Z5, Z6, Z6
+	VADDPS      Z6, Z2, Z2
+	VADDPS      Z6, Z3, Z3
+	VMOVUPS     Z6, (AX)
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x00000010, CX
+	JNZ         plain
+	JMP         done
+
+squared:
+	VMOVUPS     (AX), Z4
+	VADDPS      leastSquare<>+0(SB), Z4, Z4
+	VSQRTPS     Z4, Z4
+	VSUBPS      Z4, Z0, Z5
+	VMULPS      Z1, Z5, Z5
+	VMOVUPS     low<>+0(SB), Z6
+	VMAXPS      Z5, Z6, Z5
+	VMOVUPS     high<>+0(SB), Z6
+	VMINPS      Z5, Z6, Z5
+	VMULPS      log2e<>+0(SB), Z5, Z5
+	VCVTPS2DQ   Z5, Z6
+	VCVTDQ2PS   Z6, Z7
+	VSUBPS      Z7, Z5, Z5
+	VMOVUPS     exp2_5<>+0(SB), Z7
+	VFMADD213PS exp2_4<>+0(SB), Z5, Z7
+	VFMADD213PS exp2_3<>+0(SB), Z5, Z7
+	VFMADD213PS exp2_2<>+0(SB), Z5, Z7
+	VFMADD213PS exp2_1<>+0(SB), Z5, Z7
+	VFMADD213PS exp2_0<>+0(SB), Z5, Z7
+	VPSLLD      $0x17, Z6, Z6
+	VPADDD      Z6, Z7, Z7
+	VADDPS      Z7, Z2, Z2
+	VDIVPS      Z4, Z7, Z7
+	VADDPS      Z7, Z3, Z3
+	VMOVUPS     Z7, (AX)
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x00000010, CX
+	JNZ         squared
+
+done:
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VPERMILPS     $0x4e, X2, X0
+	VADDPS        X0, X2, X2
+	VPERMILPS     $0xb1, X2, X0
+	VADDPS        X0, X2, X2
+	VMOVSS        X2, total+40(FP)
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VADDPS        Y0, Y3, Y3
+	VEXTRACTF32X4 $0x01, Y3, X0
+	VADDPS        X0, X3, X3
+	VPERMILPS     $0x4e, X3, X0
+	VADDPS        X0, X3, X3
+	VPERMILPS     $0xb1, X3, X0
+	VADDPS        X0, X3, X3
+	VMOVSS        X3, sum+44(FP)
+	VZEROUPPER
+	RET
+
 // func stepAVX2(w *Window)
 // Requires: AVX, AVX2, FMA3
 TEXT ·stepAVX2(SB), NOSPLIT, $0-8
@@ -1096,6 +2266,498 @@ pick2:
 	JMP          columns2
 
 done2:
+	VZEROUPPER
+	RET
+
+// func sumProductsAVX2(b *Block)
+// Requires: AVX, FMA3
+TEXT ·sumProductsAVX2(SB), NOSPLIT, $0-8
+	MOVQ    b+0(FP), AX
+	MOVQ    72(AX), CX
+	SHLQ    $0x02, CX
+	MOVQ    80(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    88(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    96(AX), SI
+	SHLQ    $0x02, SI
+	XORQ    DI, DI
+	VMOVUPS sign<>+0(SB), Y0
+
+columns2:
+	LEAQ 16(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done2
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows2:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+
+depth2:
+	VMOVUPS      (R13), Y8
+	VMOVUPS      32(R13), Y9
+	VBROADCASTSS (R10), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (R10)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (R12), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (R12)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth2
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, (R8)(CX*1)
+	VMOVUPS      Y3, 32(R8)(CX*1)
+	VMOVUPS      Y4, (R11)
+	VMOVUPS      Y5, 32(R11)
+	VMOVUPS      Y6, (R11)(CX*1)
+	VMOVUPS      Y7, 32(R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows2
+	ADDQ         $0x00000010, DI
+	JMP          columns2
+
+done2:
+	VZEROUPPER
+	RET
+
+// func sumSquaresAVX2(b *Block)
+// Requires: AVX, FMA3
+TEXT ·sumSquaresAVX2(SB), NOSPLIT, $0-8
+	MOVQ    b+0(FP), AX
+	MOVQ    72(AX), CX
+	SHLQ    $0x02, CX
+	MOVQ    80(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    88(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    96(AX), SI
+	SHLQ    $0x02, SI
+	XORQ    DI, DI
+	VMOVUPS sign<>+0(SB), Y0
+
+columns2:
+	LEAQ 16(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done2
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows2:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+
+depth2:
+	VMOVUPS      (R13), Y8
+	VMOVUPS      32(R13), Y9
+	VBROADCASTSS (R10), Y10
+	VSUBPS       Y8, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y0
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y1
+	VBROADCASTSS (R10)(DX*1), Y10
+	VSUBPS       Y8, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y2
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y3
+	VBROADCASTSS (R12), Y10
+	VSUBPS       Y8, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y4
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y5
+	VBROADCASTSS (R12)(DX*1), Y10
+	VSUBPS       Y8, Y10, Y8
+	VFMADD231PS  Y8, Y8, Y6
+	VSUBPS       Y9, Y10, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth2
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, (R8)(CX*1)
+	VMOVUPS      Y3, 32(R8)(CX*1)
+	VMOVUPS      Y4, (R11)
+	VMOVUPS      Y5, 32(R11)
+	VMOVUPS      Y6, (R11)(CX*1)
+	VMOVUPS      Y7, 32(R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows2
+	ADDQ         $0x00000010, DI
+	JMP          columns2
+
+done2:
+	VZEROUPPER
+	RET
+
+// func sumGapsAVX2(b *Block)
+// Requires: AVX
+TEXT ·sumGapsAVX2(SB), NOSPLIT, $0-8
+	MOVQ    b+0(FP), AX
+	MOVQ    72(AX), CX
+	SHLQ    $0x02, CX
+	MOVQ    80(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    88(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    96(AX), SI
+	SHLQ    $0x02, SI
+	XORQ    DI, DI
+	VMOVUPS sign<>+0(SB), Y0
+
+columns2:
+	LEAQ 16(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done2
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows2:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+
+depth2:
+	VMOVUPS      (R13), Y9
+	VMOVUPS      32(R13), Y10
+	VBROADCASTSS (R10), Y11
+	VSUBPS       Y9, Y11, Y12
+	VANDNPS      Y12, Y0, Y12
+	VADDPS       Y12, Y1, Y1
+	VSUBPS       Y10, Y11, Y11
+	VANDNPS      Y11, Y0, Y11
+	VADDPS       Y11, Y2, Y2
+	VBROADCASTSS (R10)(DX*1), Y11
+	VSUBPS       Y9, Y11, Y12
+	VANDNPS      Y12, Y0, Y12
+	VADDPS       Y12, Y3, Y3
+	VSUBPS       Y10, Y11, Y11
+	VANDNPS      Y11, Y0, Y11
+	VADDPS       Y11, Y4, Y4
+	VBROADCASTSS (R12), Y11
+	VSUBPS       Y9, Y11, Y12
+	VANDNPS      Y12, Y0, Y12
+	VADDPS       Y12, Y5, Y5
+	VSUBPS       Y10, Y11, Y11
+	VANDNPS      Y11, Y0, Y11
+	VADDPS       Y11, Y6, Y6
+	VBROADCASTSS (R12)(DX*1), Y11
+	VSUBPS       Y9, Y11, Y9
+	VANDNPS      Y9, Y0, Y9
+	VADDPS       Y9, Y7, Y7
+	VSUBPS       Y10, Y11, Y9
+	VANDNPS      Y9, Y0, Y9
+	VADDPS       Y9, Y8, Y8
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth2
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y3, (R8)(CX*1)
+	VMOVUPS      Y4, 32(R8)(CX*1)
+	VMOVUPS      Y5, (R11)
+	VMOVUPS      Y6, 32(R11)
+	VMOVUPS      Y7, (R11)(CX*1)
+	VMOVUPS      Y8, 32(R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows2
+	ADDQ         $0x00000010, DI
+	JMP          columns2
+
+done2:
+	VZEROUPPER
+	RET
+
+// func sumSignsAVX2(b *Block)
+// Requires: AVX
+TEXT ·sumSignsAVX2(SB), NOSPLIT, $0-8
+	MOVQ    b+0(FP), AX
+	MOVQ    72(AX), CX
+	SHLQ    $0x02, CX
+	MOVQ    80(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    88(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    96(AX), SI
+	SHLQ    $0x02, SI
+	XORQ    DI, DI
+	VMOVUPS sign<>+0(SB), Y0
+
+columns2:
+	LEAQ 16(DI), R8
+	CMPQ R8, 112(AX)
+	JG   done2
+	MOVQ (AX), R8
+	LEAQ (R8)(DI*4), R8
+	XORQ R9, R9
+
+rows2:
+	MOVQ   R9, R10
+	IMULQ  DX, R10
+	ADDQ   24(AX), R10
+	LEAQ   (R8)(CX*2), R11
+	LEAQ   (R10)(DX*2), R12
+	MOVQ   48(AX), R13
+	LEAQ   (R13)(DI*4), R13
+	MOVQ   120(AX), R14
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+
+depth2:
+	VMOVUPS      (R13), Y9
+	VMOVUPS      32(R13), Y10
+	VBROADCASTSS (R10), Y11
+	VSUBPS       (R8), Y9, Y12
+	VANDPS       Y0, Y12, Y12
+	VXORPS       Y11, Y12, Y12
+	VADDPS       Y12, Y1, Y1
+	VSUBPS       32(R8), Y10, Y12
+	VANDPS       Y0, Y12, Y12
+	VXORPS       Y11, Y12, Y12
+	VADDPS       Y12, Y2, Y2
+	VBROADCASTSS (R10)(DX*1), Y11
+	VSUBPS       (R8)(CX*1), Y9, Y12
+	VANDPS       Y0, Y12, Y12
+	VXORPS       Y11, Y12, Y12
+	VADDPS       Y12, Y3, Y3
+	VSUBPS       32(R8)(CX*1), Y10, Y12
+	VANDPS       Y0, Y12, Y12
+	VXORPS       Y11, Y12, Y12
+	VADDPS       Y12, Y4, Y4
+	VBROADCASTSS (R12), Y11
+	VSUBPS       (R11), Y9, Y12
+	VANDPS       Y0, Y12, Y12
+	VXORPS       Y11, Y12, Y12
+	VADDPS       Y12, Y5, Y5
+	VSUBPS       32(R11), Y10, Y12
+	VANDPS       Y0, Y12, Y12
+	VXORPS       Y11, Y12, Y12
+	VADDPS       Y12, Y6, Y6
+	VBROADCASTSS (R12)(DX*1), Y11
+	VSUBPS       (R11)(CX*1), Y9, Y9
+	VANDPS       Y0, Y9, Y9
+	VXORPS       Y11, Y9, Y9
+	VADDPS       Y9, Y7, Y7
+	VSUBPS       32(R11)(CX*1), Y10, Y9
+	VANDPS       Y0, Y9, Y9
+	VXORPS       Y11, Y9, Y9
+	VADDPS       Y9, Y8, Y8
+	ADDQ         BX, R10
+	ADDQ         BX, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          depth2
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y3, (R8)(CX*1)
+	VMOVUPS      Y4, 32(R8)(CX*1)
+	VMOVUPS      Y5, (R11)
+	VMOVUPS      Y6, 32(R11)
+	VMOVUPS      Y7, (R11)(CX*1)
+	VMOVUPS      Y8, 32(R11)(CX*1)
+	LEAQ         (R8)(CX*4), R8
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, 104(AX)
+	JL           rows2
+	ADDQ         $0x00000010, DI
+	JMP          columns2
+
+done2:
+	VZEROUPPER
+	RET
+
+// func blendAVX2(dst []float32, x []float32, y []float32, a float32, b float32) (squares float32)
+// Requires: AVX, FMA3
+TEXT ·blendAVX2(SB), NOSPLIT, $0-84
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	VBROADCASTSS a+72(FP), Y0
+	VBROADCASTSS b+76(FP), Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	XORQ         SI, SI
+
+line:
+	VMULPS       (CX)(SI*4), Y0, Y4
+	VFMADD231PS  (DX)(SI*4), Y1, Y4
+	VMOVUPS      Y4, (AX)(SI*4)
+	VFMADD231PS  Y4, Y4, Y2
+	VMULPS       32(CX)(SI*4), Y0, Y4
+	VFMADD231PS  32(DX)(SI*4), Y1, Y4
+	VMOVUPS      Y4, 32(AX)(SI*4)
+	VFMADD231PS  Y4, Y4, Y3
+	ADDQ         $0x00000010, SI
+	CMPQ         SI, BX
+	JL           line
+	VADDPS       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VPERMILPS    $0x4e, X2, X0
+	VADDPS       X0, X2, X2
+	VPERMILPS    $0xb1, X2, X0
+	VADDPS       X0, X2, X2
+	VMOVSS       X2, squares+80(FP)
+	VZEROUPPER
+	RET
+
+// func softenAVX2(row []float32, squared bool, level float32, sharpness float32) (total float32, sum float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·softenAVX2(SB), NOSPLIT, $0-48
+	MOVQ         row_base+0(FP), AX
+	MOVQ         row_len+8(FP), CX
+	VBROADCASTSS level+28(FP), Y0
+	VBROADCASTSS sharpness+32(FP), Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	CMPB         squared+24(FP), $0x00
+	JNE          squared
+
+plain:
+	VMOVUPS     (AX), Y4
+	VSUBPS      Y4, Y0, Y4
+	VMULPS      Y1, Y4, Y4
+	VMOVUPS     low<>+0(SB), Y5
+	VMAXPS      Y4, Y5, Y4
+	VMOVUPS     high<>+0(SB), Y5
+	VMINPS      Y4, Y5, Y4
+	VMULPS      log2e<>+0(SB), Y4, Y4
+	VCVTPS2DQ   Y4, Y5
+	VCVTDQ2PS   Y5, Y6
+	VSUBPS      Y6, Y4, Y4
+	VMOVUPS     exp2_5<>+0(SB), Y6
+	VFMADD213PS exp2_4<>+0(SB), Y4, Y6
+	VFMADD213PS exp2_3<>+0(SB), Y4, Y6
+	VFMADD213PS exp2_2<>+0(SB), Y4, Y6
+	VFMADD213PS exp2_1<>+0(SB), Y4, Y6
+	VFMADD213PS exp2_0<>+0(SB), Y4, Y6
+	VPSLLD      $0x17, Y5, Y5
+	VPADDD      Y5, Y6, Y6
+	VADDPS      Y6, Y2, Y2
+	VADDPS      Y6, Y3, Y3
+	VMOVUPS     Y6, (AX)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x00000008, CX
+	JNZ         plain
+	JMP         done
+
+squared:
+	VMOVUPS     (AX), Y4
+	VADDPS      leastSquare<>+0(SB), Y4, Y4
+	VSQRTPS     Y4, Y4
+	VSUBPS      Y4, Y0, Y5
+	VMULPS      Y1, Y5, Y5
+	VMOVUPS     low<>+0(SB), Y6
+	VMAXPS      Y5, Y6, Y5
+	VMOVUPS     high<>+0(SB), Y6
+	VMINPS      Y5, Y6, Y5
+	VMULPS      log2e<>+0(SB), Y5, Y5
+	VCVTPS2DQ   Y5, Y6
+	VCVTDQ2PS   Y6, Y7
+	VSUBPS      Y7, Y5, Y5
+	VMOVUPS     exp2_5<>+0(SB), Y7
+	VFMADD213PS exp2_4<>+0(SB), Y5, Y7
+	VFMADD213PS exp2_3<>+0(SB), Y5, Y7
+	VFMADD213PS exp2_2<>+0(SB), Y5, Y7
+	VFMADD213PS exp2_1<>+0(SB), Y5, Y7
+	VFMADD213PS exp2_0<>+0(SB), Y5, Y7
+	VPSLLD      $0x17, Y6, Y6
+	VPADDD      Y6, Y7, Y7
+	VADDPS      Y7, Y2, Y2
+	VDIVPS      Y4, Y7, Y7
+	VADDPS      Y7, Y3, Y3
+	VMOVUPS     Y7, (AX)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x00000008, CX
+	JNZ         squared
+
+done:
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VPERMILPS    $0x4e, X2, X0
+	VADDPS       X0, X2, X2
+	VPERMILPS    $0xb1, X2, X0
+	VADDPS       X0, X2, X2
+	VMOVSS       X2, total+40(FP)
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPS       X0, X3, X3
+	VPERMILPS    $0x4e, X3, X0
+	VADDPS       X0, X3, X3
+	VPERMILPS    $0xb1, X3, X0
+	VADDPS       X0, X3, X3
+	VMOVSS       X3, sum+44(FP)
 	VZEROUPPER
 	RET
 

@@ -2,34 +2,12 @@
 
 #include "go_asm.h"
 #include "textflag.h"
-
-// Go's assembler lacks most floating-point vector instructions. These encode them for four
-// float32 lanes, and take register numbers in Go's order, the result last.
-#define THREE(op, m, n, d) WORD $(op | (m)<<16 | (n)<<5 | (d))
-#define FADD4(m, n, d)  THREE(0x4e20d400, m, n, d)
-#define FSUB4(m, n, d)  THREE(0x4ea0d400, m, n, d)
-#define FMUL4(m, n, d)  THREE(0x6e20dc00, m, n, d)
-#define FDIV4(m, n, d)  THREE(0x6e20fc00, m, n, d)
-#define FMAX4(m, n, d)  THREE(0x4e20f400, m, n, d)
-#define FMIN4(m, n, d)  THREE(0x4ea0f400, m, n, d)
-#define FADDP4(m, n, d) THREE(0x6e20d400, m, n, d)
-#define FCVTNS4(n, d)   THREE(0x4e21a800, 0, n, d)
-#define SCVTF4(n, d)    THREE(0x4e21d800, 0, n, d)
-
-// FMLA1 adds n times lane i of m to d.
-#define FMLA1(m, i, n, d) THREE(0x4f801000 | ((i)&1)<<21 | ((i)>>1)<<11, m, n, d)
-
-#define ZERO4(a, b, c, d) VMOVI $0, a.B16; VMOVI $0, b.B16; VMOVI $0, c.B16; VMOVI $0, d.B16
-#define SPLAT(x, v) FMOVS $(x), F0; VDUP V0.S[0], v.S4
+#include "neon.h"
 
 // ROW turns the row number at number into an address: base plus that many strides (R2).
 #define ROW(number, base, r) MOVW number, r; MADD R2, base, r, r
 
-#define DOT4(v, a, b, c, d) \
-	VFMLA v.S4, V0.S4, a.S4; VFMLA v.S4, V1.S4, b.S4; VFMLA v.S4, V2.S4, c.S4; VFMLA v.S4, V3.S4, d.S4
-
 // GRADIENT sums the partial products in registers a to a+3 and stores one target's four gradients.
-// e^x is 2^f · 2^n for a whole number n, and 2^f is a Taylor polynomial.
 #define GRADIENT(a) \
 	FADDP4(a+1, a, a); FADDP4(a+3, a+2, a+2); FADDP4(a+2, a, 0) \
 	ADD $Vector_Scale, R8, R15; VLD1R (R15), [V1.S4]; ADD $Vector__size, R8 \
@@ -39,14 +17,7 @@
 	VEOR V1.B16, V3.B16, V3.B16                      \
 	FMUL4(3, 0, 0)                                   \
 	FMUL4(31, 1, 1); FMUL4(1, 2, 2)                  \
-	FMAX4(20, 0, 0); FMIN4(21, 0, 0); FMUL4(22, 0, 0) \
-	FCVTNS4(0, 1); SCVTF4(1, 3); FSUB4(3, 0, 0)      \
-	VMOV V27.B16, V3.B16; VFMLA V28.S4, V0.S4, V3.S4 \
-	VMOV V26.B16, V4.B16; VFMLA V3.S4, V0.S4, V4.S4  \
-	VMOV V25.B16, V3.B16; VFMLA V4.S4, V0.S4, V3.S4  \
-	VMOV V24.B16, V4.B16; VFMLA V3.S4, V0.S4, V4.S4  \
-	VMOV V23.B16, V3.B16; VFMLA V4.S4, V0.S4, V3.S4  \
-	VSHL $23, V1.S4, V1.S4; VADD V1.S4, V3.S4, V3.S4 \
+	EXP                                              \
 	FADD4(23, 3, 3); FDIV4(3, 2, 2)                  \
 	VST1.P [V2.S4], 16(R10)
 
@@ -69,15 +40,7 @@ TEXT ·stepNEON(SB), NOSPLIT, $0-8
 	MOVD Window_Weights(R0), R9
 	MOVD Window_Gradients(R0), R10
 
-	SPLAT(-20.0, V20) // maxMargin
-	SPLAT(20.0, V21)
-	SPLAT(1.4426950408889634, V22) // log2(e)
-	SPLAT(1.0, V23)                // From here, ln(2)^k / k!
-	SPLAT(0.6931471805599453, V24)
-	SPLAT(0.2402265069591007, V25)
-	SPLAT(0.05550410866482158, V26)
-	SPLAT(0.009618129107628477, V27)
-	SPLAT(0.0013333558146428443, V28)
+	EXP_CONSTANTS
 	ADD   $Window_Centres, R0, R15
 	VLD2  (R15), [V29.S4, V30.S4] // The centres' rows and scales.
 	ADD   $Window_Rate, R0, R15

@@ -24,6 +24,9 @@ type isa struct {
 	// updateWidths lists how many vectors of a row the update loop takes at once, widest first.
 	// Each needs nine registers.
 	updateWidths []int
+
+	// tileWidths is the same for a block's tiles, where each needs five registers.
+	tileWidths []int
 }
 
 func main() {
@@ -35,11 +38,14 @@ func main() {
 	build.Package(".")
 	tables := declareTables()
 	for _, set := range []isa{
-		{"AVX512", 64, build.ZMM, []int{3, 2, 1}},
-		{"AVX2", 32, build.YMM, []int{1}},
+		{"AVX512", 64, build.ZMM, []int{3, 2, 1}, []int{4, 2, 1}},
+		{"AVX2", 32, build.YMM, []int{1}, []int{2}},
 	} {
 		set.step(tables)
 		set.combine()
+		set.sums(tables)
+		set.blend()
+		set.soften(tables)
 	}
 	fetches()
 	build.Generate()

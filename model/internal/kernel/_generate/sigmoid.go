@@ -8,11 +8,16 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const maxMargin = 20 // As in the Go twin.
+// As in the Go twins.
+const (
+	maxMargin   = 20
+	leastSquare = 1e-6
+)
 
 // tables are constants in memory, each a whole vector wide.
 type tables struct {
 	sign, low, high, log2e    operand.Mem
+	leastSquare               operand.Mem
 	exp2                      []operand.Mem // Taylor coefficients of 2^f, the constant first.
 	centreScales, targetScale operand.Mem   // Permutations that line scales up with scores.
 }
@@ -33,6 +38,7 @@ func declareTables() tables {
 		low:          constant("low", -maxMargin),
 		high:         constant("high", maxMargin),
 		log2e:        constant("log2e", math.Log2E),
+		leastSquare:  constant("leastSquare", leastSquare),
 		centreScales: table("centreScales", func(lane int) uint32 { return uint32(lane%group*2 + 1) }),
 		targetScale:  table("targetScale", func(lane int) uint32 { return uint32(lane/group*2 + 1) }),
 	}
@@ -44,8 +50,15 @@ func declareTables() tables {
 	return t
 }
 
-// onePlusExp returns 1 + e^x, as 1 + 2^f · 2^n for a whole number n. It overwrites x.
+// onePlusExp returns 1 + e^x. It overwrites x.
 func (s isa) onePlusExp(x reg.VecVirtual, t tables) reg.VecVirtual {
+	power := s.exp(x, t)
+	build.VADDPS(t.exp2[0], power, power)
+	return power
+}
+
+// exp returns e^x, as 2^f · 2^n for a whole number n. It overwrites x.
+func (s isa) exp(x reg.VecVirtual, t tables) reg.VecVirtual {
 	// The maximum and minimum pass a NaN on only from their first operand.
 	build.VMAXPS(x, s.load(t.low), x)
 	build.VMINPS(x, s.load(t.high), x)
@@ -62,6 +75,5 @@ func (s isa) onePlusExp(x reg.VecVirtual, t tables) reg.VecVirtual {
 	const mantissaBits = 23
 	build.VPSLLD(operand.Imm(mantissaBits), n, n)
 	build.VPADDD(n, power, power)
-	build.VADDPS(t.exp2[0], power, power)
 	return power
 }
