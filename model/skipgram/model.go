@@ -94,12 +94,15 @@ func roundUp(n int) int { return (n + kernel.Group - 1) &^ (kernel.Group - 1) }
 func (m *model) weigh(counts []int64, mean float64) {
 	const mostRate = 2
 	const crowd = 8 // About how many places in a step a node with all the tokens would fill.
+	// A step adds up all its pairs, so with many times the usual 60 it would overshoot.
+	const mostPairs = 120
+	damping := min(1, mostPairs/float64(m.Window*(1+m.Negatives)))
 	weights := make([]float64, m.nodes)
 	for node, count := range counts {
 		if count > 0 {
 			root := math.Sqrt(float64(count))
 			weights[node] = root * math.Sqrt(root) // The power 3/4 of Mikolov et al.
-			rate := min(math.Sqrt(mean)/root, mostRate)
+			rate := damping * min(math.Sqrt(mean)/root, mostRate)
 			rate /= 1 + crowd*float64(count)/float64(m.tokens)
 			m.scales[node] = float32(math.Sqrt(rate))
 		}
