@@ -16,7 +16,10 @@ import (
 	"github.com/walkbeam/walkbeam/model/ids"
 )
 
-const walkColumn = "walk"
+const (
+	walkColumn  = "walk"
+	typesColumn = "types" // Beside walk, the node type of each id.
+)
 
 // Options says how to read a corpus.
 type Options struct {
@@ -34,10 +37,19 @@ type Split struct {
 	Path   string
 	Part   table.Part
 	Column int
+	Types  *int     // The column of node types, if there is one.
 	IDType ids.Type // What the ids are read as.
 
 	// Graph is the file of the graph that was walked, if there is one.
 	Graph string
+}
+
+// HeldAs returns how the split's nodes are held in an [ids.Column].
+func (s Split) HeldAs() ids.Type {
+	if s.Types != nil {
+		return ids.String
+	}
+	return s.IDType
 }
 
 // Plan lists the splits of files, in the order given.
@@ -59,6 +71,9 @@ func Plan(ctx context.Context, files []storage.Entry, options Options) ([]Split,
 	}
 	anyStrings := slices.ContainsFunc(splits, func(s Split) bool { return s.IDType == ids.String })
 	for i := range splits {
+		if (splits[i].Types == nil) != (splits[0].Types == nil) {
+			return nil, fault.BadData.Errorf("only one of %s and %s has the column %q", splits[0].Path, splits[i].Path, typesColumn)
+		}
 		if splits[i].Number = i; anyStrings {
 			splits[i].IDType = ids.String
 		}
@@ -83,8 +98,14 @@ func planFile(ctx context.Context, path string, options Options) (splits []Split
 			idType = ids.Int64
 		}
 	}
+	var types *int
+	for i, c := range columns {
+		if strings.EqualFold(columns[column].Name, walkColumn) && strings.EqualFold(c.Name, typesColumn) && c.Lists == 1 {
+			types = new(i)
+		}
+	}
 	for _, part := range f.Parts() {
-		splits = append(splits, Split{Path: path, Part: part, Column: column, IDType: idType})
+		splits = append(splits, Split{Path: path, Part: part, Column: column, Types: types, IDType: idType})
 	}
 	return splits, columns[column].CheckIDs(path)
 }

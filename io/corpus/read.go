@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/walkbeam/walkbeam/internal/memory"
+	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/parquetfile"
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/ids"
@@ -24,16 +24,14 @@ type Reader struct {
 	Bad  table.BadRows
 	Rows int64 // Bad and empty ones too.
 
-	split      Split
-	column     string
-	row        int64 // In the file, of the row that is open.
-	open       bool
-	cause      string // Why the open row is bad.
-	batch      walk.Batch
-	dictionary []int32
-	numbers    []int32
-	causes     []string // A number below ids.Absent stands for one of these.
-	scratch    ids.Column
+	split    Split
+	column   string
+	row      int64 // In the file, of the row that is open.
+	open     bool
+	cause    string // Why the open row is bad.
+	batch    walk.Batch
+	numberer numberer
+	types    *typeReader // Nil if nodes have none.
 }
 
 // Walks yields the good rows of a split. A batch is valid until the next one.
@@ -64,9 +62,27 @@ func (r *Reader) read(ctx context.Context, split Split, yield func() error) erro
 	}
 	defer pages.Close()
 	r.split, r.column, r.row, r.open = split, f.Columns()[split.Column].Name, split.Part.FirstRow, false
-	r.dictionary, r.causes = r.dictionary[:0], []string{"the id is null"}
+	r.numberer.lookUp, r.numberer.idType, r.numberer.dictionary, r.types = r.Number, split.IDType, false, nil
 	r.batch.Reset()
+	if split.Types == nil {
+		return r.readPages(pages, yield)
+	}
+	typePages, err := f.Pages(split.Part, *split.Types)
+	if err != nil {
+		return err
+	}
+	defer typePages.Close()
+	r.types = newTypeReader(typePages)
+	if err = r.readPages(pages, yield); err == nil {
+		err = r.types.finish()
+	}
+	if errors.Is(err, errUnevenTypes) {
+		return fault.BadData.Errorf("%s: %w", split.Path, err)
+	}
+	return err
+}
 
+func (r *Reader) readPages(pages *parquetfile.Pages, yield func() error) error {
 	for {
 		page, err := pages.Next()
 		if err != nil {
@@ -121,7 +137,7 @@ func (r *Reader) addPage(page *parquetfile.Page) error {
 			levels := page.Definition[at:end]
 			count = bytes.Count(levels, []byte{page.ValueLevel})
 			if page.NullsPossible && bytes.IndexByte(levels, page.NullLevel) >= 0 {
-				r.cause = r.causes[0]
+				r.cause = "the id is null"
 			}
 		}
 		r.addNodes(numbers[:count])
@@ -136,10 +152,8 @@ func (r *Reader) addNodes(numbers []int32) {
 		signs |= number
 	}
 	for i := 0; signs < 0 && r.cause == ""; i++ {
-		if numbers[i] == ids.Absent {
-			r.cause = "the file changed while it was read"
-		} else if numbers[i] < 0 {
-			r.cause = r.causes[ids.Absent-numbers[i]]
+		if numbers[i] < 0 {
+			r.cause = r.numberer.cause(numbers[i])
 		}
 	}
 	r.batch.Nodes = append(r.batch.Nodes, numbers...)
@@ -161,37 +175,13 @@ func (r *Reader) closeRow() error {
 	return nil
 }
 
-// numberPage numbers a dictionary once, and not each value that refers to it.
-func (r *Reader) numberPage(page *parquetfile.Page) (_ []int32, err error) {
-	if page.Indexes == nil {
-		r.numbers, err = r.number(&page.Values, r.numbers)
-		return r.numbers, err
+func (r *Reader) numberPage(page *parquetfile.Page) ([]int32, error) {
+	if r.types == nil {
+		return r.numberer.number(page)
 	}
-	if len(r.dictionary) == 0 {
-		if r.dictionary, err = r.number(&page.Values, r.dictionary); err != nil {
-			return nil, err
-		}
+	types, err := r.types.beside(page)
+	if err != nil {
+		return nil, err
 	}
-	r.numbers = memory.Resize(r.numbers, len(page.Indexes))
-	numbers, dictionary := r.numbers, r.dictionary
-	for i, index := range page.Indexes {
-		numbers[i] = dictionary[index]
-	}
-	return numbers, nil
-}
-
-func (r *Reader) number(values *table.Column, numbers []int32) ([]int32, error) {
-	rejected := map[int]int32{}
-	column := values.IDs(r.split.IDType, &r.scratch, func(i int, cause string) {
-		if cause != r.causes[len(r.causes)-1] {
-			r.causes = append(r.causes, cause)
-		}
-		rejected[i] = ids.Absent - int32(len(r.causes)-1)
-	})
-	numbers = memory.Resize(numbers, column.Len())
-	err := r.Number(column, numbers)
-	for i, mark := range rejected {
-		numbers[i] = mark
-	}
-	return numbers, err
+	return r.numberer.numberTyped(page, types, r.types.names.IDs())
 }

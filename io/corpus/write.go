@@ -12,10 +12,29 @@ import (
 	"github.com/walkbeam/walkbeam/model/walk"
 )
 
-// Write stores walks over the given nodes as one Parquet file, and returns the split that reads it.
-func Write(ctx context.Context, path string, nodes ids.Column, walks iter.Seq[*walk.Batch]) (Split, error) {
-	size, err := storage.Write(ctx, path, func(w io.Writer) error {
-		writer := parquetfile.NewListWriter(w, walkColumn, nodes)
+// Writer stores walks over one list of nodes. It is safe for concurrent use.
+type Writer struct{ columns []parquetfile.ListColumn }
+
+// NewWriter prepares for walks whose nodes are positions in nodes.
+func NewWriter(nodes ids.Column) (*Writer, error) {
+	nodeTypes, plain := nodes.Split()
+	columns := []parquetfile.ListColumn{{Name: walkColumn, Values: plain}}
+	if !nodes.HasNodeTypes() {
+		return &Writer{columns}, nil
+	}
+	names, via := ids.NewIndex(ids.String), make([]int32, nodes.Len())
+	err := names.Add(nodeTypes, via)
+	return &Writer{append(columns, parquetfile.ListColumn{Name: typesColumn, Values: names.IDs(), Via: via})}, err
+}
+
+// Write stores walks as one Parquet file, and returns the split that reads it.
+func (w *Writer) Write(ctx context.Context, path string, walks iter.Seq[*walk.Batch]) (split Split, err error) {
+	split = Split{Path: path, IDType: w.columns[0].Values.Type()}
+	if len(w.columns) > 1 {
+		split.Types = new(1)
+	}
+	split.Part.Bytes, err = storage.Write(ctx, path, func(out io.Writer) error {
+		writer := parquetfile.NewListWriter(out, w.columns...)
 		for batch := range walks {
 			if err := context.Cause(ctx); err != nil {
 				return err
@@ -27,7 +46,5 @@ func Write(ctx context.Context, path string, nodes ids.Column, walks iter.Seq[*w
 		}
 		return writer.Close()
 	})
-	split := Split{Path: path, IDType: nodes.Type()}
-	split.Part.Bytes = size
 	return split, err
 }

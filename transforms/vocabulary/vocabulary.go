@@ -80,7 +80,7 @@ func (fn *countFn) ProcessElement(ctx context.Context, split corpus.Split, _ fun
 func (fn *countFn) FinishBundle(emit func(shard)) error { return fn.pool.Finish(emit) }
 
 func (fn *countFn) count(ctx context.Context, split corpus.Split) (shard, error) {
-	index, sum := ids.NewIndex(split.IDType), digest.New()
+	index, sum := ids.NewIndex(split.HeldAs()), digest.New()
 	var counts []int64
 	var alone []bool // Seen in a walk of one node, which gives a row but no count.
 	reader := corpus.Reader{MaxBadRows: fn.Params.MaxBadRows, Number: func(c ids.Column, numbers []int32) error {
@@ -131,7 +131,7 @@ func (fn *mergeFn) ProcessElement(ctx context.Context, _ string, next func(*shar
 func (fn *mergeFn) merge(ctx context.Context, shards []shard) (Corpus, error) {
 	slices.SortFunc(shards, func(a, b shard) int { return a.Split.Number - b.Split.Number })
 	merged := Corpus{Path: storage.Join(fn.Params.Dir, "vocabulary.arrow")}
-	index, sum := ids.NewIndex(shards[0].Split.IDType), digest.New()
+	index, sum := ids.NewIndex(shards[0].Split.HeldAs()), digest.New()
 	var counts []int64
 	var numbers []int32
 	var bad table.BadRows
@@ -166,7 +166,7 @@ func (fn *mergeFn) merge(ctx context.Context, shards []shard) (Corpus, error) {
 	for rank, number := range order {
 		sorted.Counts[rank] = counts[number]
 	}
-	merged.Nodes, merged.IDType, merged.Digest, merged.LastBad = int64(len(order)), all.Type(), sum.String(), bad.Last
+	merged.Nodes, merged.IDType, merged.Digest, merged.LastBad = int64(len(order)), all.IDType(), sum.String(), bad.Last
 	merged.Rows.Used, merged.Rows.Bad = merged.Rows.Read-bad.Count, bad.Count
 	return merged, stagefile.WriteVocabulary(ctx, merged.Path, sorted)
 }

@@ -74,7 +74,7 @@ type generateFn struct {
 	Params Params
 
 	pool    stage.Pool[corpus.Split]
-	graph   stagefile.Graph
+	writer  *corpus.Writer
 	walker  *walk.Walker
 	release func()
 }
@@ -87,7 +87,7 @@ func (fn *generateFn) ProcessElement(ctx context.Context, r walkRange, _ func(co
 	}
 	err := fn.pool.Go(ctx, func(ctx context.Context) ([]corpus.Split, error) {
 		path := stage.PartName(fn.Params.Dir, r.Number, ".parquet")
-		split, err := corpus.Write(ctx, path, fn.graph.IDs, fn.walker.Walks(r.From, r.To))
+		split, err := fn.writer.Write(ctx, path, fn.walker.Walks(r.From, r.To))
 		split.Number, split.Graph = r.Number, r.Graph
 		return []corpus.Split{split}, err
 	})
@@ -103,10 +103,14 @@ func (fn *generateFn) FinishBundle(emit func(corpus.Split)) error {
 }
 
 func (fn *generateFn) open(ctx context.Context, path string) (err error) {
-	if fn.graph, fn.release, err = stagefile.ReadGraph(ctx, path); err != nil {
+	var g stagefile.Graph
+	if g, fn.release, err = stagefile.ReadGraph(ctx, path); err != nil {
 		return err
 	}
-	if fn.walker, err = walk.New(ctx, fn.graph.Graph, fn.Params.Walk); err != nil {
+	if fn.writer, err = corpus.NewWriter(g.IDs); err == nil {
+		fn.walker, err = walk.New(ctx, g.Graph, fn.Params.Walk)
+	}
+	if err != nil {
 		fn.close()
 	}
 	return err
@@ -116,5 +120,5 @@ func (fn *generateFn) close() {
 	if fn.release != nil {
 		fn.release()
 	}
-	fn.graph, fn.walker, fn.release = stagefile.Graph{}, nil, nil
+	fn.writer, fn.walker, fn.release = nil, nil, nil
 }
