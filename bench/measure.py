@@ -6,7 +6,6 @@ import shutil
 import statistics
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,18 +25,23 @@ class Run:
     printed: str
 
 
+# A child's peak memory starts at its parent's, so a bare interpreter stands between the two.
+STOPWATCH = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{time.perf_counter() - start} {usage.ru_maxrss / 1024}")
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
 def process(command: list[str | Path]) -> Run:
     # Fixed OpenBLAS settings slow the peers, which would flatter walkbeam.
     env = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as child:
-        assert child.stdout is not None
-        printed = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode != 0:
-        raise subprocess.CalledProcessError(child.returncode, command)
-    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024, printed)
+    timed = [sys.executable, "-S", "-c", STOPWATCH, *command]
+    printed, _, figures = subprocess.check_output(timed, text=True, env=env)[:-1].rpartition("\n")
+    seconds, mebibytes = map(float, figures.split())
+    return Run(seconds, mebibytes, printed)
 
 
 def walkbeam(out: Path, *args: str | Path) -> Run:
