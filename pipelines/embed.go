@@ -69,9 +69,9 @@ func Embed(ctx context.Context, job Job, input Edges, e Embedding) (*Result, err
 		make: func(ctx context.Context, r *run) error {
 			work, tables := e.Training.bytes(g.Nodes)
 			if e.KeepWalks {
-				tables += corpusBytes(g, e.Walk)
+				tables += corpusBytes(g.Facts, e.Walk)
 			} else {
-				work += corpusBytes(g, e.Walk)
+				work += corpusBytes(g.Facts, e.Walk)
 			}
 			if err := r.folder.Reserve(work, tables); err != nil {
 				return err

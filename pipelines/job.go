@@ -6,6 +6,7 @@
 package pipelines
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -62,6 +63,7 @@ type run struct {
 // steps is what tells one job from another.
 type steps struct {
 	command string
+	subject string // What the input holds, if not edges.
 	invalid error
 
 	// reading and making are structs of settings. Those for reading matter only through the digest
@@ -90,7 +92,7 @@ func (j Job) run(ctx context.Context, s steps) (result *Result, err error) {
 		return nil, err
 	}
 	if r.files, err = source.Find(ctx, j.Inputs, output.Owned(j.Output)...); err != nil {
-		return nil, err
+		return nil, nothingRead(cmp.Or(s.subject, "edges"), err)
 	}
 	if r.folder, err = output.Open(ctx, j.Output, j.Work); err != nil {
 		return nil, err
@@ -157,6 +159,14 @@ func execute[Record any](ctx context.Context, r *run, name string, build func(be
 		return nil, fault.Temporary.Errorf("the runner ended without a result: %s", err.Error())
 	}
 	return records, nil
+}
+
+// nothingRead says what it means for a job that its input is missing.
+func nothingRead(subject string, err error) error {
+	if fault.KindOf(err) == fault.NoInput {
+		return fmt.Errorf("no %s were read: %w", subject, err)
+	}
+	return err
 }
 
 func noteBadRows(ctx context.Context, count int64, last string) {

@@ -42,6 +42,7 @@ func Train(ctx context.Context, job Job, options corpus.Options, t Training) (*R
 	var c vocabulary.Corpus
 	return job.run(ctx, steps{
 		command: "train",
+		subject: "walks",
 		invalid: errors.Join(options.Validate(), t.SkipGram.Validate()),
 		reading: []any{options},
 		making:  []any{t, t.SkipGram},

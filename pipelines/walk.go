@@ -3,7 +3,6 @@ package pipelines
 import (
 	"context"
 	"errors"
-	"math/bits"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/corpus"
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/output"
+	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/model/graph"
 	"github.com/walkbeam/walkbeam/model/walk"
 	"github.com/walkbeam/walkbeam/transforms/adjacency"
@@ -39,7 +39,7 @@ func Walk(ctx context.Context, job Job, input Edges, params walk.Params) (*Resul
 			return err
 		},
 		make: func(ctx context.Context, r *run) error {
-			if err := r.folder.Reserve(0, corpusBytes(g, params)); err != nil {
+			if err := r.folder.Reserve(0, corpusBytes(g.Facts, params)); err != nil {
 				return err
 			}
 			_, err := execute[corpus.Split](ctx, r, "walks", func(s beam.Scope) beam.PCollection {
@@ -52,18 +52,10 @@ func Walk(ctx context.Context, job Job, input Edges, params walk.Params) (*Resul
 
 // buildGraph reads the input, and stores its graph in the folder dir.
 func (r *run) buildGraph(ctx context.Context, input Edges, dir string) (adjacency.Graph, error) {
-	plan, err := edgetable.NewPlan(ctx, r.files, input.Read)
+	plan, err := planEdges(ctx, r.files, input.Read)
 	if err != nil {
 		return adjacency.Graph{}, err
 	}
-	for _, notice := range plan.Notices {
-		progress.Notice(ctx, "%s", notice)
-	}
-	var size int64
-	for _, split := range plan.Splits {
-		size += split.Part.Bytes
-	}
-	progress.Begin(ctx, "Reading", size, "bytes")
 	built, err := execute[adjacency.Graph](ctx, r, "graph", func(s beam.Scope) beam.PCollection {
 		shards := edges.Read(s, beam.CreateList(s, plan.Splits), edges.Params{Options: input.Read, Dir: r.folder.Work("edges")})
 		return adjacency.Build(s, shards, adjacency.Params{Graph: input.Graph, Dir: dir})
@@ -77,12 +69,19 @@ func (r *run) buildGraph(ctx context.Context, input Edges, dir string) (adjacenc
 	return g, r.folder.Discard("edges")
 }
 
-// corpusBytes estimates the size of a corpus. In a directed graph walks may end at once, so it counts
-// only what is certain: a run that would fit is never refused.
-func corpusBytes(g adjacency.Graph, params walk.Params) uint64 {
-	nodes := float64(g.Nodes) * float64(params.Walks)
-	if !g.Directed {
-		nodes += float64(min(g.Nodes, 2*g.Edges)) * float64(params.Walks) * float64(params.Length-1)
+// planEdges decides how files are read, tells the user what was decided, and announces the reading.
+func planEdges(ctx context.Context, files []source.Input, options edgetable.Options) (*edgetable.Plan, error) {
+	plan, err := edgetable.NewPlan(ctx, files, options)
+	if err != nil {
+		return nil, err
 	}
-	return uint64(min(nodes*float64(bits.Len64(uint64(g.Nodes)))/8, 1<<62))
+	for _, notice := range plan.Notices {
+		progress.Notice(ctx, "%s", notice)
+	}
+	var size int64
+	for _, split := range plan.Splits {
+		size += split.Part.Bytes
+	}
+	progress.Begin(ctx, "Reading", size, "bytes")
+	return plan, nil
 }

@@ -2,83 +2,37 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"path"
-	"runtime"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/pipelines"
 )
 
-const maxThreads = 4096
-
-// running is the flags that say how a job is run and shown.
-type running struct {
-	job           pipelines.Job
-	threads       int
-	asJSON, quiet bool
-}
-
 // asJob completes a command that publishes an output folder.
 func asJob(c *cobra.Command, do func(context.Context, pipelines.Job) (*pipelines.Result, error)) *cobra.Command {
-	r := &running{job: pipelines.Job{Runner: pipelines.Direct}}
-	flags := c.Flags()
-	flags.SortFlags = false
-	flags.StringVarP(&r.job.Output, "output", "o", "", "the `folder` to write (required)")
-	flags.BoolVar(&r.job.Overwrite, "overwrite", false, "replace an output of other input or settings")
-	flags.StringVar(&r.job.Work, "work", "", "a `folder` for intermediate files (default: _work/ in the output)")
-	choiceFlag(c, &r.job.Runner, "runner", "the Beam runner", pipelines.Runners()...)
-	flags.IntVar(&r.threads, "threads", 0, "threads to use (default: all cores allowed)")
-	flags.BoolVar(&r.asJSON, "json", false, "print the manifest instead of a summary")
-	flags.BoolVar(&r.quiet, "quiet", false, "show no progress, notices or summary")
+	job, flags := pipelines.Job{Runner: pipelines.Direct}, c.Flags()
+	flags.StringVarP(&job.Output, "output", "o", "", "the `folder` to write (required)")
+	flags.BoolVar(&job.Overwrite, "overwrite", false, "replace an output of other input or settings")
+	flags.StringVar(&job.Work, "work", "", "a `folder` for intermediate files (default: _work/ in the output)")
+	choiceFlag(c, &job.Runner, "runner", "the Beam runner", pipelines.Runners()...)
 	cobra.CheckErr(c.MarkFlagRequired("output"))
 	cobra.CheckErr(c.MarkFlagDirname("output"))
 	cobra.CheckErr(c.MarkFlagDirname("work"))
-
-	c.Args = cobra.MinimumNArgs(1)
-	c.RunE = func(c *cobra.Command, args []string) error {
-		r.job.Inputs = args
-		if err := r.run(c, do); err != nil {
-			return jobError{err}
+	return asTask(c, func(ctx context.Context, args []string) (answer, error) {
+		job.Inputs = args
+		result, err := do(ctx, job)
+		if err != nil {
+			return answer{}, err
 		}
-		return nil
-	}
-	return c
-}
-
-func (r *running) run(c *cobra.Command, do func(context.Context, pipelines.Job) (*pipelines.Result, error)) error {
-	if r.threads < 0 || r.threads > maxThreads {
-		return fault.Usage.Errorf("threads must be from 1 to %d, not %d", maxThreads, r.threads)
-	}
-	if r.threads > 0 {
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(r.threads))
-	}
-	ctx, stop := c.Context(), func() {}
-	if !r.quiet {
-		ctx, stop = showProgress(ctx, c.ErrOrStderr())
-	}
-	result, err := do(ctx, r.job)
-	if stop(); err != nil {
-		return err
-	}
-	switch {
-	case r.asJSON:
-		encoder := json.NewEncoder(c.OutOrStdout())
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(result.Manifest)
-	case r.quiet:
-		return nil
-	}
-	_, err = io.WriteString(c.OutOrStdout(), summary(result, r.job.Output))
-	return err
+		return answer{result.Manifest, func(w io.Writer) { fmt.Fprint(w, summary(result, job.Output)) }, true}, nil
+	})
 }
 
 func summary(result *pipelines.Result, folder string) string {

@@ -38,7 +38,7 @@ node to a Parquet table that joins back to them by id.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(embedCommand(), walkCommand(), trainCommand())
+	root.AddCommand(embedCommand(), walkCommand(), trainCommand(), inspectCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -4,10 +4,12 @@ package edges
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
+	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/io/table"
@@ -29,6 +31,33 @@ type Shard struct {
 
 	Bad        table.BadRows
 	MaxBadRows int64 // Over all shards.
+}
+
+// Open maps the rows of all shards, in the order of their splits. They are valid until release.
+func Open(ctx context.Context, shards []Shard) (rows edgegraph.Rows, release func(), err error) {
+	var releases []func()
+	release = func() {
+		for _, each := range releases {
+			each()
+		}
+	}
+	slices.SortFunc(shards, func(a, b Shard) int { return a.Number - b.Number })
+	rows.Source = shards[0].Source
+	for _, shard := range shards {
+		if err := rows.Bad.Add(shard.Bad, shard.MaxBadRows); err != nil {
+			release()
+			return rows, nil, err
+		}
+		for _, path := range shard.Paths {
+			chunk, unmap, err := stagefile.ReadEdges(ctx, path)
+			if err != nil {
+				release()
+				return rows, nil, err
+			}
+			rows.Chunks, releases = append(rows.Chunks, chunk), append(releases, unmap)
+		}
+	}
+	return rows, release, nil
 }
 
 // Params configures [Read].
@@ -59,9 +88,6 @@ func (fn *readFn) ProcessElement(ctx context.Context, split edgetable.Split, _ f
 
 func (fn *readFn) FinishBundle(emit func(Shard)) error { return fn.pool.Finish(emit) }
 
-// fileRows bounds a reader's memory, and is the grain at which the graph is built in parallel.
-const fileRows = 1 << 18
-
 func (fn *readFn) read(ctx context.Context, split edgetable.Split) (shard Shard, err error) {
 	shard = Shard{Number: split.Number, Source: split.Path, MaxBadRows: fn.Params.Options.MaxBadRows}
 	var held edgetable.Rows
@@ -72,7 +98,7 @@ func (fn *readFn) read(ctx context.Context, split edgetable.Split) (shard Shard,
 		return stagefile.WriteEdges(ctx, path, held)
 	}
 	shard.Bad, err = edgetable.Read(ctx, split, fn.Params.Options, func(rows edgetable.Rows) error {
-		if held.Append(rows); held.Len() < fileRows {
+		if held.Append(rows); held.Len() < edgegraph.ChunkRows {
 			return nil
 		}
 		return flush()

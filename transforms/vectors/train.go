@@ -116,7 +116,7 @@ func readWalks(ctx context.Context, c vocabulary.Corpus, nodes ids.Column) (func
 // makeRoom gives the last stage's memory back before a large model is allocated. The collector
 // would do so only afterwards, and the process would hold both at once.
 func makeRoom(nodes, dim int) {
-	const largeModel = 16 << 20 // Values.
+	const largeModel = 4 << 20 // Values.
 	if nodes*dim >= largeModel {
 		debug.FreeOSMemory()
 	}

@@ -1,0 +1,93 @@
+// Package edgegraph turns the rows of edge tables into a graph over the user's ids.
+package edgegraph
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/walkbeam/walkbeam/internal/parallel"
+	"github.com/walkbeam/walkbeam/internal/progress"
+	"github.com/walkbeam/walkbeam/io/edgetable"
+	"github.com/walkbeam/walkbeam/io/fault"
+	"github.com/walkbeam/walkbeam/io/output"
+	"github.com/walkbeam/walkbeam/io/stagefile"
+	"github.com/walkbeam/walkbeam/io/table"
+	"github.com/walkbeam/walkbeam/model/graph"
+	"github.com/walkbeam/walkbeam/model/ids"
+)
+
+// ChunkRows is the grain at which a graph is built in parallel.
+const ChunkRows = 1 << 18
+
+// Rows is all the rows of an input.
+type Rows struct {
+	Source string // A file of the input, for messages.
+	Chunks []edgetable.Rows
+	Bad    table.BadRows
+}
+
+// Read loads the rows of a plan into memory, in the order of its splits.
+func Read(ctx context.Context, plan *edgetable.Plan, options edgetable.Options) (Rows, error) {
+	chunks, bad := make([][]edgetable.Rows, len(plan.Splits)), make([]table.BadRows, len(plan.Splits))
+	err := parallel.For(ctx, len(plan.Splits), func(_, i int) (err error) {
+		var held edgetable.Rows
+		bad[i], err = edgetable.Read(ctx, plan.Splits[i], options, func(rows edgetable.Rows) error {
+			if held.Append(rows); held.Len() >= ChunkRows {
+				chunks[i], held = append(chunks[i], held), edgetable.Rows{}
+			}
+			return nil
+		})
+		if held.Len() > 0 {
+			chunks[i] = append(chunks[i], held)
+		}
+		return err
+	})
+	all := Rows{Source: plan.Splits[0].Path, Chunks: slices.Concat(chunks...)}
+	for i := 0; i < len(bad) && err == nil; i++ {
+		err = all.Bad.Add(bad[i], options.MaxBadRows)
+	}
+	return all, err
+}
+
+// Build numbers the ids of rows in ascending order, and returns their graph and what became of the rows.
+func Build(ctx context.Context, rows Rows, params graph.Params) (stagefile.Graph, output.Facts, error) {
+	progress.Begin(ctx, "Building the graph", 0, "")
+	g, tally, err := build(ctx, rows, params)
+	if err != nil {
+		return stagefile.Graph{}, output.Facts{}, err
+	}
+	return g, output.Facts{
+		Nodes: int64(g.Nodes()), Edges: tally.Edges, Directed: g.Directed, Weighted: g.Weighted(), IDType: g.IDs.IDType(),
+		Rows: output.Rows{
+			Read: tally.Edges + tally.Repeats + tally.ZeroWeight + rows.Bad.Count,
+			Used: tally.Edges, Repeats: tally.Repeats, ZeroWeight: tally.ZeroWeight, Bad: rows.Bad.Count,
+		},
+	}, nil
+}
+
+func build(ctx context.Context, rows Rows, params graph.Params) (g stagefile.Graph, tally graph.Tally, err error) {
+	if len(rows.Chunks) == 0 {
+		return g, tally, fault.NoInput.Errorf("%s: %w", rows.Source, edgetable.ErrNoEdges)
+	}
+	var ends []ids.Column
+	for _, chunk := range rows.Chunks {
+		ends = append(ends, chunk.Src, chunk.Dst)
+	}
+	var numbers [][]int32
+	if g.IDs, numbers, err = ids.Number(ctx, ends); errors.Is(err, ids.ErrTooMany) {
+		return g, tally, fault.BadData.Wrap(err)
+	} else if err != nil {
+		return g, tally, err
+	}
+	batches := make([]graph.Edges, len(rows.Chunks))
+	for i, chunk := range rows.Chunks {
+		batches[i] = graph.Edges{Src: numbers[2*i], Dst: numbers[2*i+1], Weights: chunk.Weights}
+	}
+	g.Graph, tally, err = graph.Build(ctx, g.IDs.Len(), batches, params)
+	if pair, ok := errors.AsType[graph.OverflowError](err); ok {
+		err = fault.BadData.Errorf("the weights of the rows for the pair %q, %q add up to more than a float64 holds",
+			g.IDs.Text(int(pair.Src)), g.IDs.Text(int(pair.Dst)))
+	}
+	return g, tally, err
+}
