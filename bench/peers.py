@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from graphs import Graph, write_tsv
 from measure import THREADS
 
-DIM, WALKS, LENGTH, WINDOW = 128, 10, 80, 10
+DIM, LENGTH, WINDOW = 128, 80, 10
 
 
 def pecanpy_embed(edges: pa.Table, scratch: Path, args: argparse.Namespace) -> float:
@@ -39,7 +39,7 @@ def pecanpy_embed(edges: pa.Table, scratch: Path, args: argparse.Namespace) -> f
     compiling = time.perf_counter() - start
 
     start = time.perf_counter()
-    walks = model.simulate_walks(WALKS, LENGTH)
+    walks = model.simulate_walks(args.walks, LENGTH)
     vectors = Word2Vec(
         walks, vector_size=DIM, window=WINDOW, sg=1, min_count=0, workers=THREADS, epochs=1
     ).wv
@@ -65,7 +65,7 @@ def grape_walk(edges: pa.Table, scratch: Path, args: argparse.Namespace) -> floa
     )
     start = time.perf_counter()
     graph.complete_walks(
-        walk_length=LENGTH, iterations=WALKS, return_weight=1 / args.p, explore_weight=1 / args.q
+        walk_length=LENGTH, iterations=args.walks, return_weight=1 / args.p, explore_weight=1 / args.q
     )
     return time.perf_counter() - start
 
@@ -78,6 +78,7 @@ def main() -> None:
     parser.add_argument("-o", "--out", type=Path, required=True)
     parser.add_argument("-p", type=float, default=1)
     parser.add_argument("-q", type=float, default=1)
+    parser.add_argument("--walks", type=int, default=10)
     parser.add_argument("--directed", action="store_true")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
