@@ -15,6 +15,16 @@ func Workers() int { return runtime.GOMAXPROCS(0) }
 // For calls do for each i below n. Calls with the same worker never overlap, so they can share
 // scratch space. It stops early on cancellation or an error, and returns the error of the lowest i.
 func For(ctx context.Context, n int, do func(worker, i int) error) error {
+	return spread(ctx, Workers(), n, do)
+}
+
+// Requests is [For] for work that waits on a network, and so is not bound to the number of cores.
+func Requests(ctx context.Context, n int, do func(i int) error) error {
+	const atOnce = 16
+	return spread(ctx, atOnce, n, func(_, i int) error { return do(i) })
+}
+
+func spread(ctx context.Context, workers, n int, do func(worker, i int) error) error {
 	var (
 		next    atomic.Int64
 		running sync.WaitGroup
@@ -22,7 +32,7 @@ func For(ctx context.Context, n int, do func(worker, i int) error) error {
 		failed  = n
 		failure error
 	)
-	for worker := range min(n, Workers()) {
+	for worker := range min(n, workers) {
 		running.Go(func() {
 			for ctx.Err() == nil {
 				i := int(next.Add(1) - 1)

@@ -1,21 +1,57 @@
-// Package storage finds, reads and writes files by path.
+// Package storage finds, reads and writes files by path, on disks and in object stores.
+//
+// A path is local, a file:// URI, s3://bucket/key (also spelled s3a://) or gs://bucket/key. Take
+// paths apart with [Join], [Dir] and [Base], since package filepath damages those with a scheme.
+// Object stores get their credentials and endpoints from the environment, as their own tools do.
+//
+// What is missing gives an error of kind [fault.NoInput], what is refused [fault.Denied], and
+// trouble that outlasts the retries [fault.Temporary].
 package storage
 
 import (
-	"bufio"
 	"context"
-	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-
-	"golang.org/x/sys/unix"
+	"slices"
+	"strings"
 
 	"github.com/walkbeam/walkbeam/io/fault"
 )
+
+// store is the disks, or one bucket. Its methods take names within it, and return whole paths.
+type store interface {
+	open(ctx context.Context, name string) (*File, error)
+	load(ctx context.Context, name string) (data []byte, release func(), err error)
+	size(ctx context.Context, name string) (int64, error)
+	list(ctx context.Context, folder string) ([]Entry, error)
+	tree(ctx context.Context, folder string) ([]Entry, error)
+	match(ctx context.Context, pattern string, m *matcher) error
+
+	write(ctx context.Context, name string, fill func(io.Writer) error) (size int64, err error)
+	move(ctx context.Context, from, to string) error
+	remove(ctx context.Context, name string) error
+	removeAll(ctx context.Context, folder string) error
+}
+
+func locate(ctx context.Context, path string) (s store, name string, err error) {
+	a := split(path)
+	if a.scheme == "" {
+		return disk{}, a.name, nil
+	}
+	s, err = connect(ctx, a)
+	return s, a.name, err
+}
+
+// Entry is a file and its size.
+type Entry struct {
+	Path  string `json:"path"`
+	Bytes int64  `json:"bytes"`
+}
+
+func sorted(files []Entry) []Entry {
+	slices.SortFunc(files, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	return files
+}
 
 // File is a file open for reading.
 type File struct {
@@ -23,78 +59,110 @@ type File struct {
 	io.Closer
 }
 
-// Open opens a file. A missing one is an error of kind [fault.NoInput].
-func Open(_ context.Context, path string) (*File, error) {
-	f, size, err := openLocal(path)
+// Open opens a file. An object is fetched in ranges as it is read, for as long as ctx lasts, and
+// reading fails if it is replaced meanwhile.
+func Open(ctx context.Context, path string) (*File, error) {
+	s, name, err := locate(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	return &File{io.NewSectionReader(f, 0, size), f}, nil
+	return s.open(ctx, name)
 }
 
-func openLocal(path string) (f *os.File, size int64, err error) {
-	if f, err = os.Open(path); err != nil {
-		return nil, 0, missing(err)
-	}
-	info, err := f.Stat()
+// Map returns a file's bytes, which are read-only and valid until release. A local file is not read.
+// An object is fetched into memory, once for all who use it at about the same time.
+func Map(ctx context.Context, path string) (data []byte, release func(), err error) {
+	s, name, err := locate(ctx, path)
 	if err != nil {
-		return nil, 0, errors.Join(err, f.Close())
+		return nil, nil, err
 	}
-	return f, info.Size(), nil
+	return s.load(ctx, name)
 }
 
-func missing(err error) error {
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) {
-		return fault.NoInput.Wrap(err)
+// Exists reports whether there is a file at path. A folder is none.
+func Exists(ctx context.Context, path string) (bool, error) {
+	s, name, err := locate(ctx, path)
+	if err == nil {
+		_, err = s.size(ctx, name)
+	}
+	return err == nil, unlessMissing(err)
+}
+
+func unlessMissing(err error) error {
+	if fault.KindOf(err) == fault.NoInput {
+		return nil
 	}
 	return err
 }
 
-// Map returns a file's bytes without reading them. They are read-only, and valid until release.
-func Map(_ context.Context, path string) (data []byte, release func(), err error) {
-	f, size, err := openLocal(path)
+// List returns the files directly inside a folder, hidden ones too, sorted by path. A folder that
+// does not exist has none.
+func List(ctx context.Context, folder string) ([]Entry, error) {
+	s, name, err := locate(ctx, folder)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	defer f.Close()
-	if size == 0 {
-		return nil, func() {}, nil
+	files, err := s.list(ctx, name)
+	return sorted(files), err
+}
+
+// Tree is [List] for the files at any depth, which is what [RemoveAll] would remove. So on a disk it
+// lists links instead of following them, and lists folder itself if that is a file or a link.
+func Tree(ctx context.Context, folder string) ([]Entry, error) {
+	s, name, err := locate(ctx, folder)
+	if err != nil {
+		return nil, err
 	}
-	if data, err = unix.Mmap(int(f.Fd()), 0, int(size), unix.PROT_READ, unix.MAP_SHARED); err != nil {
-		return nil, nil, &fs.PathError{Op: "mmap", Path: path, Err: err}
-	}
-	return data, func() { _ = unix.Munmap(data) }, nil
+	files, err := s.tree(ctx, name)
+	return sorted(files), err
 }
 
 // Write creates or replaces a file, and its folder. The file appears whole or not at all, so a
-// retry that races the first attempt does no harm. It returns the file's size.
+// retry that races the first attempt does no harm. It calls fill once, and returns the file's size.
 func Write(ctx context.Context, path string, fill func(io.Writer) error) (size int64, err error) {
 	if err := context.Cause(ctx); err != nil {
 		return 0, err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return 0, err
-	}
-	f, err := os.Create(filepath.Join(filepath.Dir(path), ".tmp-"+rand.Text()))
+	s, name, err := locate(ctx, path)
 	if err != nil {
 		return 0, err
 	}
-	defer func() {
-		if err = errors.Join(err, f.Close()); err == nil {
-			err = os.Rename(f.Name(), path)
-		}
-		if err != nil {
-			_ = os.Remove(f.Name())
-		}
-	}()
-	buffered := bufio.NewWriterSize(f, 1<<18)
-	if err := fill(buffered); err != nil {
-		return 0, err
+	return s.write(ctx, name, fill)
+}
+
+// writeBuffer is how many bytes [Write] gathers before it hands any to a store.
+const writeBuffer = 1 << 18
+
+// Move renames a file within one disk or bucket, replacing any of the new name. An object is copied
+// and then removed, so for a while it has both names.
+func Move(ctx context.Context, from, to string) error {
+	source, target := split(from), split(to)
+	if services[source.scheme] != services[target.scheme] || source.bucket != target.bucket {
+		return fault.Usage.Errorf("a file cannot move from one store to another")
 	}
-	if err := buffered.Flush(); err != nil {
-		return 0, err
+	s, name, err := locate(ctx, from)
+	if err != nil {
+		return err
 	}
-	return f.Seek(0, io.SeekCurrent)
+	return s.move(ctx, name, target.name)
+}
+
+// Remove removes a file, if it is there.
+func Remove(ctx context.Context, path string) error {
+	s, name, err := locate(ctx, path)
+	if err != nil {
+		return err
+	}
+	return s.remove(ctx, name)
+}
+
+// RemoveAll removes a folder and all below it, if it is there.
+func RemoveAll(ctx context.Context, folder string) error {
+	s, name, err := locate(ctx, folder)
+	if err != nil {
+		return err
+	}
+	return s.removeAll(ctx, name)
 }
 
 // WriteJSON is [Write] for a value as indented JSON.
@@ -119,6 +187,3 @@ func ReadJSON(ctx context.Context, path string, value any) error {
 	}
 	return nil
 }
-
-// Join joins the elements of a path.
-func Join(elements ...string) string { return filepath.Join(elements...) }
