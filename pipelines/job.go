@@ -11,7 +11,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
@@ -80,6 +79,7 @@ func (j Job) run(ctx context.Context, s steps) (result *Result, err error) {
 		return nil, fault.Usage.Wrap(err)
 	}
 	started := time.Now()
+	ctx, timings := progress.Timed(ctx)
 	r := &run{Job: j, manifest: output.Manifest{
 		Format: output.FormatVersion, Version: Version, Command: s.command,
 		Plan: output.Plan{Partitions: 1, InstructionSet: matrix.InstructionSet()},
@@ -117,7 +117,7 @@ func (j Job) run(ctx context.Context, s steps) (result *Result, err error) {
 	if r.manifest.Space, err = fingerprint(r.manifest.Digest, making, r.manifest.Plan); err != nil {
 		return nil, err
 	}
-	r.manifest.Seconds = math.Round(time.Since(started).Seconds()*1000) / 1000
+	r.manifest.Seconds, r.manifest.Stages = progress.Seconds(time.Since(started)), timings()
 	progress.Begin(ctx, "Publishing", 0, "")
 	if err := r.folder.Commit(ctx, &r.manifest); err != nil {
 		return nil, err

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/walkbeam/walkbeam/io/edgetable"
-	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/graph"
 	"github.com/walkbeam/walkbeam/model/ids"
@@ -91,14 +90,4 @@ func (c choice[T]) Type() string {
 		return all
 	}
 	return "name"
-}
-
-// refuseFlags reports the first of the named flags that was given, although the job has no use for it.
-func refuseFlags(c *cobra.Command, job string, names ...string) error {
-	for _, name := range names {
-		if c.Flags().Changed(name) {
-			return fault.Usage.Errorf("%s does not use --%s", job, name)
-		}
-	}
-	return nil
 }

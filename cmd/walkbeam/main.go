@@ -4,7 +4,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -50,10 +49,7 @@ node to a Parquet table that joins back to them by id.`,
 	if !errors.As(err, new(jobError)) { // Then cobra refused the command line.
 		err = fault.Usage.Wrap(err)
 	}
-	fmt.Fprintf(stderr, "walkbeam: %v\n", err)
-	if fault.KindOf(err) == fault.Usage {
-		fmt.Fprintf(stderr, "See '%s --help'.\n", command.CommandPath())
-	}
+	reportError(command, stderr, err)
 	return exitCode(err)
 }
 

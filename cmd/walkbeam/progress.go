@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"strings"
 	"sync"
@@ -21,83 +23,101 @@ const (
 	lineInterval = 10 * time.Second
 )
 
-// display shows a job's stages: as a bar on a terminal, and as plain lines elsewhere.
-type display struct {
+// display shows a job's progress in one form. Its calls never overlap.
+type display interface {
+	begin(stage *progress.Stage)
+	tick(stage *progress.Stage)
+	notice(text string)
+	end()
+}
+
+// showProgress shows a job's stages: as JSON if there is a log, as a bar on a terminal, and as
+// plain lines elsewhere.
+func showProgress(ctx context.Context, out io.Writer, log *slog.Logger) (_ context.Context, stop func()) {
+	d, interval := display(lines{out}), lineInterval
+	if log != nil {
+		d = records{log}
+	} else if f, ok := out.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
+		width, _, _ := term.GetSize(int(f.Fd()))
+		d, interval = bar{out, cmp.Or(max(width, 0), 80)}, barInterval
+	}
+	var current *progress.Stage
+	var mu sync.Mutex
+	inTurn := func(do func()) {
+		mu.Lock()
+		defer mu.Unlock()
+		do()
+	}
+	var timer *time.Timer
+	inTurn(func() {
+		timer = time.AfterFunc(interval, func() {
+			inTurn(func() {
+				if current != nil {
+					d.tick(current)
+					timer.Reset(interval)
+				}
+			})
+		})
+	})
+	tracker := &progress.Tracker{
+		OnNotice: func(text string) { inTurn(func() { d.notice(text) }) },
+		OnStage: func(stage *progress.Stage) {
+			inTurn(func() {
+				current = stage
+				d.begin(stage)
+				timer.Reset(interval)
+			})
+		},
+	}
+	return progress.With(ctx, tracker), func() {
+		inTurn(func() {
+			current = nil
+			d.end()
+		})
+	}
+}
+
+type lines struct{ out io.Writer }
+
+func (l lines) begin(stage *progress.Stage) { fmt.Fprintln(l.out, stage.Name) }
+func (l lines) notice(text string)          { fmt.Fprintln(l.out, "Note:", text) }
+func (lines) end()                          {}
+
+func (l lines) tick(stage *progress.Stage) {
+	_, figures := measure(stage, time.Since(stage.Started))
+	fmt.Fprintf(l.out, "%s: %s\n", stage.Name, figures)
+}
+
+type records struct{ log *slog.Logger }
+
+func (r records) begin(stage *progress.Stage) { r.log.Info("stage", "stage", stage.Name) }
+func (r records) notice(text string)          { r.log.Warn(text) }
+func (records) end()                          {}
+
+func (r records) tick(stage *progress.Stage) {
+	r.log.Info("progress", "stage", stage.Name, "done", stage.Done.Load(), "total", stage.Total, "unit", stage.Unit)
+}
+
+type bar struct {
 	out   io.Writer
-	width int // Of the terminal, or zero.
-
-	mu    sync.Mutex
-	stage *progress.Stage
+	width int
 }
 
-func showProgress(ctx context.Context, out io.Writer) (_ context.Context, stop func()) {
-	d, interval := &display{out: out}, lineInterval
-	if f, ok := out.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
-		d.width, _, _ = term.GetSize(int(f.Fd()))
-		if interval = barInterval; d.width <= 0 {
-			d.width = 80
-		}
-	}
-	ticker, done := time.NewTicker(interval), make(chan struct{})
-	go func() {
-		for {
-			select {
-			case <-ticker.C:
-				d.tick()
-			case <-done:
-				return
-			}
-		}
-	}()
-	return progress.With(ctx, &progress.Tracker{OnStage: d.begin, OnNotice: d.notice}), func() {
-		ticker.Stop()
-		close(done)
-		d.begin(nil)
-	}
-}
+const clearLine = "\r\x1b[K"
 
-func (d *display) begin(next *progress.Stage) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.stage = next; next == nil {
-		d.write("", "")
-	} else if d.width == 0 {
-		d.write(next.Name, "\n")
-	}
-}
+func (bar) begin(*progress.Stage) {}
+func (b bar) notice(text string)  { fmt.Fprintln(b.out, clearLine+"Note:", text) }
+func (b bar) end()                { fmt.Fprint(b.out, clearLine) }
 
-func (d *display) notice(text string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.write("Note: "+text, "\n")
-}
-
-func (d *display) tick() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.stage == nil {
-		return
-	}
-	share, figures := measure(d.stage, time.Since(d.stage.Started))
-	if d.width == 0 {
-		d.write(d.stage.Name+": "+figures, "\n")
-		return
-	}
-	text := d.stage.Name + " "
-	if cells := min(30, d.width-len(text)-45); d.stage.Total > 0 && cells > 0 {
+func (b bar) tick(stage *progress.Stage) {
+	share, figures := measure(stage, time.Since(stage.Started))
+	text := stage.Name + " "
+	if cells := min(30, b.width-len(text)-45); stage.Total > 0 && cells > 0 {
 		full := int(share * float64(cells))
 		text += strings.Repeat("█", full) + strings.Repeat("░", cells-full) + " "
 	}
 	line := []rune(text + figures)
-	d.write(string(line[:min(len(line), d.width-1)]), "")
-}
-
-// write replaces the bar, if there is one.
-func (d *display) write(text, end string) {
-	if d.width > 0 {
-		text = "\r\x1b[K" + text
-	}
-	fmt.Fprint(d.out, text, end)
+	fmt.Fprint(b.out, clearLine, string(line[:min(len(line), b.width-1)]))
 }
 
 // measure returns the share of a stage that is done, and its figures as text.

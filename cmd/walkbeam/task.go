@@ -25,15 +25,22 @@ type answer struct {
 type showing struct {
 	threads       int
 	asJSON, quiet bool
+	logFormat     string
 }
 
 // asTask completes a command with threads, progress and the printing of its answer.
 func asTask(c *cobra.Command, do func(ctx context.Context, args []string) (answer, error)) *cobra.Command {
-	s, flags := new(showing), c.Flags()
+	s, flags := &showing{logFormat: textLog}, c.Flags()
 	flags.SortFlags = false
 	flags.IntVar(&s.threads, "threads", 0, "threads to use (default: all cores allowed)")
 	flags.BoolVar(&s.asJSON, "json", false, "print the result as one JSON object")
 	flags.BoolVar(&s.quiet, "quiet", false, "show no progress, notices or summary")
+	choiceFlag(c, &s.logFormat, "log-format", "the form of progress, notices and errors", textLog, jsonLog)
+	flags.String("config", "", "a YAML `file` of settings, by the names of their flags; WALKBEAM_* variables set them too")
+	c.PreRunE = func(c *cobra.Command, _ []string) error {
+		_, err := inheritSettings(c)
+		return err
+	}
 	if c.Args == nil {
 		c.Args = cobra.MinimumNArgs(1)
 	}
@@ -50,12 +57,15 @@ func (s *showing) run(c *cobra.Command, do func(context.Context) (answer, error)
 	if s.threads < 0 || s.threads > maxThreads {
 		return fault.Usage.Errorf("threads must be from 1 to %d, not %d", maxThreads, s.threads)
 	}
+	if s.logFormat != textLog && s.logFormat != jsonLog {
+		return fault.Usage.Errorf("log format must be text or json, not %q", s.logFormat)
+	}
 	if s.threads > 0 {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(s.threads))
 	}
 	ctx, stop := c.Context(), func() {}
 	if !s.quiet {
-		ctx, stop = showProgress(ctx, c.ErrOrStderr())
+		ctx, stop = showProgress(ctx, c.ErrOrStderr(), jsonLogger(c))
 	}
 	got, err := do(ctx)
 	if stop(); err != nil {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/model/ids"
@@ -28,8 +29,9 @@ type Manifest struct {
 	Plan     Plan     `json:"plan"`
 	Space    string   `json:"space"` // Vectors can be compared only within one space.
 
-	Files   []storage.Entry `json:"files"` // By their paths within the folder.
-	Seconds float64         `json:"seconds"`
+	Files   []storage.Entry   `json:"files"` // By their paths within the folder.
+	Seconds float64           `json:"seconds"`
+	Stages  []progress.Timing `json:"stages,omitempty"`
 
 	Epochs      int       `json:"epochs,omitempty"`
 	Loss        *float64  `json:"loss"` // The end of LossCurve; nil if nothing was trained.

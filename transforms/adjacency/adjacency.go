@@ -64,6 +64,7 @@ func (fn *buildFn) build(ctx context.Context, shards []edges.Shard) (Graph, erro
 	if err != nil {
 		return Graph{}, err
 	}
+	stage.Count(ctx, map[string]int64{"rows_read": facts.Rows.Read, "rows_bad": facts.Rows.Bad, "nodes": facts.Nodes, "edges": facts.Edges})
 	built := Graph{Path: storage.Join(fn.Params.Dir, "graph.arrow"), Facts: facts, LastBad: rows.Bad.Last}
 	built.Digest, err = stagefile.WriteGraph(ctx, built.Path, g)
 	return built, err

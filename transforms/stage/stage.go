@@ -70,6 +70,14 @@ func (fn *saveFn) ProcessElement(ctx context.Context, _ string, next func(*beam.
 	return Do(ctx, func() error { return storage.WriteJSON(ctx, fn.Path, All(next)) })
 }
 
+// Count adds to Beam counters in the namespace "walkbeam", which a runner shows beside the user's own.
+// Call it from a DoFn's own goroutine.
+func Count(ctx context.Context, counts map[string]int64) {
+	for name, n := range counts {
+		beam.NewCounter("walkbeam", name).Inc(ctx, n)
+	}
+}
+
 // Check panics if a transform's parameters are invalid, as Beam's own transforms do while a
 // pipeline is being built.
 func Check(transform, dir string, problems ...error) {

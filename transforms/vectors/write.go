@@ -58,6 +58,7 @@ type writeFn struct {
 }
 
 func (fn *writeFn) ProcessElement(ctx context.Context, part Part, _ func(Part)) error {
+	stage.Count(ctx, map[string]int64{"vectors_written": int64(part.To - part.From)})
 	return fn.pool.Go(ctx, func(ctx context.Context) ([]Part, error) { return []Part{part}, fn.write(ctx, part) })
 }
 

@@ -85,6 +85,7 @@ func (fn *generateFn) ProcessElement(ctx context.Context, r walkRange, _ func(co
 			return err
 		}
 	}
+	stage.Count(ctx, map[string]int64{"walks": r.To - r.From})
 	err := fn.pool.Go(ctx, func(ctx context.Context) ([]corpus.Split, error) {
 		path := stage.PartName(fn.Params.Dir, r.Number, ".parquet")
 		split, err := fn.writer.Write(ctx, path, fn.walker.Walks(r.From, r.To))
