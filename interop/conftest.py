@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from lake import read_edges
+
 WALKBEAM = Path(__file__).resolve().parents[1] / ".cache" / "interop" / "walkbeam"
 
 
@@ -18,3 +20,9 @@ def walkbeam(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def read(walkbeam, tmp_path_factory):
+    """Returns the edges that the command reads from an input, and the manifest."""
+    return lambda *args: read_edges(walkbeam, tmp_path_factory.mktemp("walks"), *args)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/walkbeam/walkbeam/io/edgetable"
+	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/graph"
 	"github.com/walkbeam/walkbeam/model/ids"
@@ -36,7 +37,13 @@ func edgeFlags(c *cobra.Command, input *pipelines.Edges) {
 	flags.BoolFunc("header", "the first row of text names the columns", header(table.Yes, table.No))
 	flags.BoolFunc("no-header", "the first row of text is an edge", header(table.No, table.Yes))
 	c.MarkFlagsMutuallyExclusive("header", "no-header")
+	selectionFlags(c, &read.Selection)
 	rowFlags(c, &read.IDType, &read.MaxBadRows)
+}
+
+func selectionFlags(c *cobra.Command, s *source.Selection) {
+	c.Flags().StringArrayVar(&s.Where, "where", nil, "read only rows that pass a `condition` such as 'day>=2027-01-01'; repeat for more")
+	c.Flags().StringVar(&s.Snapshot, "snapshot", "", "the `version`, id, branch, tag or time of a Delta or Iceberg table (default: the latest)")
 }
 
 func rowFlags(c *cobra.Command, idType *ids.Type, maxBadRows *int64) {

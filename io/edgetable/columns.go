@@ -123,10 +123,10 @@ func (c *chooser) checkIDs(column *Choice) error {
 }
 
 func (c *chooser) checkWeight(weight *Choice) error {
-	if weight != nil && c.fields[weight.Index].Kind == table.Unsupported {
-		return fault.BadData.Errorf("%s: column %q has type %s, but weights must be numbers", c.path, weight.Name, c.fields[weight.Index].Type)
+	if weight == nil {
+		return nil
 	}
-	return nil
+	return c.fields[weight.Index].CheckWeights(c.path)
 }
 
 // find returns the column of a name. Letter case only counts where it tells two columns apart.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/ids"
 )
@@ -43,6 +44,8 @@ type Options struct {
 	Header     table.Presence `json:"header,omitempty"`  // Whether text files have one.
 	IDType     ids.Type       `json:"id_type,omitempty"` // Pins the type of nodes' ids.
 	MaxBadRows int64          `json:"max_bad_rows"`      // How many may be skipped.
+
+	source.Selection
 }
 
 // Validate reports an option that is out of range.
@@ -64,5 +67,5 @@ func (o Options) Validate() error {
 	case !utf8.ValidString(o.SrcType) || !utf8.ValidString(o.DstType):
 		return errors.New("a node type must be UTF-8 text")
 	}
-	return table.ValidateRules(o.IDType, o.MaxBadRows)
+	return errors.Join(table.ValidateRules(o.IDType, o.MaxBadRows), o.Selection.Validate())
 }

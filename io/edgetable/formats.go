@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/walkbeam/walkbeam/io/arrowipc"
 	"github.com/walkbeam/walkbeam/io/delimited"
 	"github.com/walkbeam/walkbeam/io/parquetfile"
 	"github.com/walkbeam/walkbeam/io/storage"
@@ -15,6 +16,7 @@ import (
 
 var formats = map[string]table.Format{
 	"parquet": parquetfile.Format{},
+	"arrow":   arrowipc.Format{},
 	"text":    delimited.Format{},
 	"csv":     delimited.Format{Separators: ",;"},
 	"tsv":     delimited.Format{Separators: "\t"},
@@ -36,11 +38,14 @@ func detectFormat(ctx context.Context, path string) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	start, err := io.ReadAll(io.LimitReader(f, int64(len(parquetfile.Magic))+1))
+	start, err := io.ReadAll(io.LimitReader(f, 8))
 	// In Parquet a Thrift field follows the magic, whose first byte is not printable.
-	if len(start) > len(parquetfile.Magic) && strings.HasPrefix(string(start), parquetfile.Magic) && start[len(start)-1] < ' ' ||
+	if len(start) > len(parquetfile.Magic) && strings.HasPrefix(string(start), parquetfile.Magic) && start[len(parquetfile.Magic)] < ' ' ||
 		strings.HasSuffix(strings.ToLower(path), ".parquet") {
 		return "parquet", err
+	}
+	if arrowipc.Detect(start) {
+		return "arrow", err
 	}
 	return "text", err
 }

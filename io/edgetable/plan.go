@@ -20,16 +20,23 @@ type Split struct {
 	Format   string
 	Hints    table.Hints
 	Part     table.Part
-	Columns  []int    // The source, the destination, the weight if Weighted, and perhaps the key.
-	Names    []string // The same, for messages.
+	Query    source.Query // Its columns are the source, the destination, the weight if Weighted, and perhaps the key.
+	Names    []string     // Of those columns, for messages.
 	Weighted bool
 }
 
-// Input is a file and how it is read.
+// Input is a file or a table, and how it is read.
 type Input struct {
 	storage.Entry
-	Format  string  `json:"format"`
-	Columns Columns `json:"columns,omitzero"`
+	Format   string  `json:"format"`
+	Snapshot string  `json:"snapshot,omitempty"` // Of a table.
+	Files    int     `json:"files,omitempty"`    // How many of a table's are read.
+	Columns  Columns `json:"columns,omitzero"`
+}
+
+// TableInput returns the input that stands for all files of a table.
+func TableInput(t *source.Table) Input {
+	return Input{Entry: t.Entry, Format: string(t.Kind), Snapshot: t.Snapshot, Files: t.Files}
 }
 
 // Plan is how a set of files is read.
@@ -40,11 +47,17 @@ type Plan struct {
 }
 
 // NewPlan looks at the start or the footer of each file that [source.Find] found.
-func NewPlan(ctx context.Context, files []source.Input, options Options) (*Plan, error) {
+func NewPlan(ctx context.Context, inputs []source.Input, options Options) (*Plan, error) {
 	if err := options.Validate(); err != nil {
 		return nil, fault.Usage.Wrap(err)
 	}
-	p := &planner{options: options, layouts: make([]table.Layout, len(files)), said: map[string]bool{}}
+	set, err := source.Open(ctx, inputs, options.Selection, options.Src, options.Dst, options.Weight, options.Relation, options.Graph)
+	if err != nil {
+		return nil, err
+	}
+	files := set.Files
+	p := &planner{Plan: Plan{Notices: set.Notices}, options: options, files: files, said: map[string]bool{}}
+	p.layouts, p.views, p.viewErrors = make([]table.Layout, len(files)), make([]*source.View, len(files)), make([]error, len(files))
 	for _, file := range files {
 		p.Inputs = append(p.Inputs, Input{Entry: file.Entry, Format: options.Format})
 	}
@@ -60,9 +73,30 @@ func NewPlan(ctx context.Context, files []source.Input, options Options) (*Plan,
 		}
 	}
 	if len(p.Splits) == 0 {
-		return nil, fault.NoInput.Errorf("%s: %w", p.Inputs[0].Path, ErrNoEdges)
+		if len(options.Where) > 0 {
+			return nil, fault.NoInput.Errorf("%s: %w: no rows pass --where", files[0].Origin(), ErrNoEdges)
+		}
+		return nil, fault.NoInput.Errorf("%s: %w", files[0].Origin(), ErrNoEdges)
 	}
+	p.Inputs = p.listInputs(set.Tables)
 	return &p.Plan, nil
+}
+
+// listInputs puts each table in place of its files.
+func (p *planner) listInputs(tables []*source.Table) (inputs []Input) {
+	columns := map[*source.Table]Columns{}
+	for i, file := range p.files {
+		if file.Table == nil {
+			inputs = append(inputs, p.Inputs[i])
+		} else if p.Inputs[i].Columns.Src != nil {
+			columns[file.Table] = p.Inputs[i].Columns
+		}
+	}
+	for _, t := range tables {
+		inputs = append(inputs, TableInput(t))
+		inputs[len(inputs)-1].Columns = columns[t]
+	}
+	return inputs
 }
 
 // ErrNoEdges reports input with no rows.
@@ -71,31 +105,44 @@ var ErrNoEdges = errors.New("no edges were read")
 type planner struct {
 	Plan
 	options Options
-	layouts []table.Layout
-	said    map[string]bool
-	first   *Input   // The first with rows.
-	named   *Columns // Of the first with a header.
+
+	// For each file.
+	files      []source.File
+	layouts    []table.Layout
+	views      []*source.View
+	viewErrors []error // They wait, since a header in doubt is the likelier cause of a missing column.
+
+	said  map[string]bool
+	first *Input   // The first with rows.
+	named *Columns // Of the first with a header.
 }
 
 func (p *planner) describe(ctx context.Context, i int) (err error) {
 	input := &p.Inputs[i]
-	if input.Format == "" {
+	if p.files[i].Table != nil {
+		input.Format = "parquet"
+	} else if input.Format == "" {
 		if input.Format, err = detectFormat(ctx, input.Path); err != nil {
 			return err
 		}
 	}
-	if input.Bytes > 0 || len(p.Inputs) > 1 && input.Format == "parquet" {
-		p.layouts[i], err = formats[input.Format].Describe(ctx, input.Path, p.options.hints())
+	if input.Bytes > 0 || input.Format == "parquet" && (len(p.Inputs) > 1 || p.files[i].Table != nil) {
+		if p.layouts[i], err = formats[input.Format].Describe(ctx, input.Path, p.options.hints()); err != nil {
+			return err
+		}
 	}
-	return err
+	p.views[i], p.viewErrors[i] = p.files[i].View(p.layouts[i])
+	p.layouts[i].Select = nil // It holds the whole footer.
+	return nil
 }
 
 // add chooses the columns of file i, and makes its splits.
 func (p *planner) add(i int) (err error) {
-	input, layout := &p.Inputs[i], p.layouts[i]
-	if len(layout.Parts) == 0 {
-		return nil
+	if p.viewErrors[i] != nil || len(p.views[i].Parts) == 0 {
+		return p.viewErrors[i]
 	}
+	input, layout := &p.Inputs[i], p.views[i].Layout
+	layout.Header = p.layouts[i].Header
 	var notices []string
 	if input.Columns, notices, err = chooseColumns(input.Path, layout, p.options, p.named); err != nil {
 		return err
@@ -111,16 +158,18 @@ func (p *planner) add(i int) (err error) {
 	}
 	for _, notice := range append(layout.Notices, notices...) {
 		if !p.said[notice] {
-			p.said[notice], p.Notices = true, append(p.Notices, input.Path+": "+notice)
+			p.said[notice], p.Notices = true, append(p.Notices, p.files[i].Origin()+": "+notice)
 		}
 	}
 
 	split := Split{Path: input.Path, Format: input.Format, Hints: p.options.hints(), Weighted: input.Columns.Weight != nil}
+	var columns []int
 	for _, choice := range []*Choice{input.Columns.Src, input.Columns.Dst, input.Columns.Weight, input.Columns.Key} {
 		if choice != nil {
-			split.Columns, split.Names = append(split.Columns, choice.Index), append(split.Names, choice.Name)
+			columns, split.Names = append(columns, choice.Index), append(split.Names, choice.Name)
 		}
 	}
+	split.Query = p.views[i].Query(columns...)
 	for _, split.Part = range layout.Parts {
 		split.Number = len(p.Splits)
 		p.Splits = append(p.Splits, split)

@@ -43,7 +43,7 @@ func (r *Rows) Reset() {
 // Read yields the good rows of a split in batches, each valid until the next, and counts the others.
 func Read(ctx context.Context, split Split, options Options, yield func(Rows) error) (table.BadRows, error) {
 	r := reader{Split: split, options: options}
-	err := formats[split.Format].Scan(ctx, split.Path, split.Hints, split.Part, split.Columns, func(b *table.Batch) error {
+	err := split.Query.Scan(ctx, formats[split.Format], split.Path, split.Hints, split.Part, func(b *table.Batch) error {
 		rows := r.convert(b)
 		if len(r.causes) > 0 {
 			good, err := r.dropBad(b)

@@ -13,7 +13,7 @@ import (
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/fault"
-	"github.com/walkbeam/walkbeam/io/storage"
+	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/ids"
 )
@@ -34,16 +34,20 @@ type Column struct {
 // Named returns a column that goes by any of the given names.
 func Named(names ...string) Column { return Column{Names: names} }
 
-// Read returns the given columns of a file, a folder or a glob, in file and row order. A null or
+// Read returns the given columns of a file, a folder, a glob or a lake table, in file and row order. A null or
 // empty value is an error that names its place, and so is input with no rows.
 func Read(ctx context.Context, path string, columns ...Column) ([]ids.Column, error) {
-	files, err := storage.Match(ctx, []string{path})
+	inputs, err := source.Find(ctx, []string{path})
+	if err != nil {
+		return nil, err
+	}
+	set, err := source.Open(ctx, inputs, source.Selection{})
 	if err != nil {
 		return nil, err
 	}
 	values := make([]ids.Column, len(columns))
-	for _, file := range files {
-		if err := readFile(progress.Without(ctx), file.Path, columns, values); err != nil {
+	for _, file := range set.Files {
+		if err := readFile(progress.Without(ctx), file, columns, values); err != nil {
 			return nil, err
 		}
 	}
@@ -63,7 +67,8 @@ func Read(ctx context.Context, path string, columns ...Column) ([]ids.Column, er
 }
 
 // readFile adds the rows of one file to values.
-func readFile(ctx context.Context, path string, columns []Column, values []ids.Column) error {
+func readFile(ctx context.Context, file source.File, columns []Column, values []ids.Column) error {
+	path := file.Path
 	format, err := edgetable.Detect(ctx, path)
 	if err != nil {
 		return err
@@ -73,6 +78,11 @@ func readFile(ctx context.Context, path string, columns []Column, values []ids.C
 	if err != nil || len(layout.Parts) == 0 {
 		return err
 	}
+	view, err := file.View(layout)
+	if err != nil {
+		return err
+	}
+	layout = view.Layout
 	found, fields, err := choose(path, layout.Fields, columns)
 	if err != nil {
 		return err
@@ -80,7 +90,7 @@ func readFile(ctx context.Context, path string, columns []Column, values []ids.C
 	before := values[found[0]].Len()
 	var scratch ids.Column
 	for _, part := range layout.Parts {
-		err := format.Scan(ctx, path, hints, part, fields, func(b *table.Batch) error {
+		err := view.Query(fields...).Scan(ctx, format, path, hints, part, func(b *table.Batch) error {
 			row, cause := b.Rows, ""
 			for i, problem := range b.Faults {
 				if i < row {

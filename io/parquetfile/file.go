@@ -2,9 +2,9 @@
 package parquetfile
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -17,6 +17,8 @@ import (
 
 // Magic starts and ends every Parquet file.
 const Magic = "PAR1"
+
+const encryptedMagic = "PARE"
 
 // File is an open Parquet file.
 type File struct {
@@ -33,31 +35,53 @@ func Open(ctx context.Context, path string) (f *File, err error) {
 		return nil, err
 	}
 	f = &File{path: path, stored: stored}
-	err = f.guard(func() (err error) {
-		f.parquet, err = parquet.OpenFile(stored, stored.Size(),
-			parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(1<<18))
-		if err == nil {
-			f.addLeaves(f.parquet.Root())
-		}
-		return err
-	})
-	if err != nil {
-		return nil, errors.Join(err, stored.Close())
+	if err = f.guard(f.readFooter); err != nil {
+		return nil, errors.Join(f.explain(err), stored.Close())
 	}
 	return f, nil
 }
 
+func (f *File) readFooter() (err error) {
+	f.parquet, err = parquet.OpenFile(f.stored, f.stored.Size(),
+		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(1<<18))
+	if err != nil {
+		return err
+	}
+	f.addLeaves(f.parquet.Root(), nil)
+	return f.checkRows()
+}
+
+// checkRows compares the counts of the footer, so that a damaged one cannot drop or invent rows.
+func (f *File) checkRows() error {
+	for _, group := range f.parquet.Metadata().RowGroups {
+		for i, l := range f.leaves {
+			if values := group.Columns[i].MetaData.NumValues; values < group.NumRows || values > group.NumRows && l.Lists == 0 {
+				return errors.New("a column has another number of rows than its row group")
+			}
+		}
+	}
+	return nil
+}
+
+// explain tells an encrypted file from a damaged one.
+func (f *File) explain(err error) error {
+	magic := make([]byte, len(Magic))
+	if _, _ = f.stored.ReadAt(magic, 0); string(magic) == encryptedMagic {
+		return fault.BadData.Errorf("%s: encrypted Parquet files are not supported", f.path)
+	}
+	return err
+}
+
 // guard runs a call into the decoder, which may panic on a damaged file.
-func (f *File) guard(decode func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-		}
-		if err != nil {
-			err = fault.BadData.Errorf("%s: the Parquet file is cut short or damaged: %w", f.path, err)
-		}
-	}()
-	return decode()
+func (f *File) guard(decode func() error) error {
+	if err := fault.Recover(decode); err != nil {
+		return f.damaged(err)
+	}
+	return nil
+}
+
+func (f *File) damaged(cause error) error {
+	return fault.BadData.Errorf("%s: the Parquet file is cut short or damaged: %w", f.path, cause)
 }
 
 // Close closes the file.
@@ -65,7 +89,7 @@ func (f *File) Close() error { return f.stored.Close() }
 
 // Column describes a column that holds values, at any depth of the schema.
 type Column struct {
-	table.Field     // Inside a struct the name is dotted. A list has its own name and its elements' kind.
+	table.Field     // Inside a struct the name is dotted. A list has its own name and id, and its elements' kind.
 	Lists       int // How many lists deep the values are.
 }
 
@@ -73,20 +97,28 @@ type leaf struct {
 	Column
 	maxDefinition byte
 	optional      bool
+	width         int // Of values of a fixed length.
 	convert       converter
 }
 
-func (f *File) addLeaves(c *parquet.Column) {
+// addLeaves takes in the columns below c. List is the outermost list or map around them, if any.
+func (f *File) addLeaves(c, list *parquet.Column) {
 	for _, child := range c.Columns() {
+		named := list
+		if list == nil && child.Repeated() {
+			// A list is a group around one repeated field or, from early writers, that field alone.
+			if named = child; c.Depth() > 0 && len(c.Columns()) == 1 {
+				named = c
+			}
+		}
 		if !child.Leaf() {
-			f.addLeaves(child)
+			f.addLeaves(child, named)
 			continue
 		}
-		l := leaf{maxDefinition: byte(child.MaxDefinitionLevel()), optional: child.Optional()}
+		l := leaf{maxDefinition: byte(child.MaxDefinitionLevel()), optional: child.Optional(), width: child.Type().Length()}
 		l.Field, l.convert = describe(child.Type())
-		if l.Lists, l.Name = child.MaxRepetitionLevel(), strings.Join(child.Path(), "."); l.Lists > 0 {
-			l.Name = child.Path()[0]
-		}
+		named = cmp.Or(named, child)
+		l.Lists, l.Name, l.ID = child.MaxRepetitionLevel(), strings.Join(named.Path(), "."), named.ID()
 		f.leaves = append(f.leaves, l)
 	}
 }
@@ -156,7 +188,7 @@ func (f *File) Pages(part table.Part, column int) (*Pages, error) {
 
 // Next returns the next page, which is valid until the next call, or nil after the last.
 func (p *Pages) Next() (page *Page, err error) {
-	return page, p.file.guard(func() (err error) {
+	err = p.file.guard(func() (err error) {
 		p.release()
 		if p.held, err = p.pages.ReadPage(); errors.Is(err, io.EOF) && p.left == 0 {
 			return nil
@@ -167,6 +199,7 @@ func (p *Pages) Next() (page *Page, err error) {
 		page, err = p.decode()
 		return err
 	})
+	return page, err
 }
 
 func (p *Pages) decode() (*Page, error) {
@@ -178,7 +211,7 @@ func (p *Pages) decode() (*Page, error) {
 	var count int
 	if dictionary := p.held.Dictionary(); dictionary != nil {
 		if p.dictionary == nil {
-			values := p.leaf.convert(dictionary.Page().Data(), new(table.Column))
+			values := p.leaf.convert(dictionary.Page().Data(), dictionary.Len(), new(table.Column))
 			p.dictionary = &values
 		}
 		data := p.held.Data()
@@ -193,7 +226,7 @@ func (p *Pages) decode() (*Page, error) {
 			return nil, errors.New("an index lies outside its dictionary")
 		}
 	} else {
-		page.Values = p.leaf.convert(p.held.Data(), &p.scratch)
+		page.Values = p.leaf.convert(p.held.Data(), page.Entries-int(p.held.NumNulls()), &p.scratch)
 		count = max(page.Values.Len(), len(page.Values.Floats))
 	}
 	if count != page.Entries-int(p.held.NumNulls()) || page.HasNulls && len(page.Definition) != page.Entries ||

@@ -10,7 +10,8 @@ import (
 	"github.com/walkbeam/walkbeam/model/ids"
 )
 
-// Format implements [table.Format]. Each row group is a part, and only the columns asked for are read.
+// Format implements [table.Format]. A part is one row group or several small ones, and only the
+// columns asked for are read.
 type Format struct{}
 
 // Describe implements [table.Format].
@@ -20,14 +21,20 @@ func (Format) Describe(ctx context.Context, path string, _ table.Hints) (table.L
 		return table.Layout{}, err
 	}
 	defer f.Close()
-	layout := table.Layout{Parts: f.Parts(), Header: table.Yes}
+	return f.Layout(), nil
+}
+
+// Layout describes the file as [Format] does. The result stays valid after the file is closed.
+func (f *File) Layout() table.Layout {
+	keepAll := func(func(int) table.Bounds) bool { return false }
+	layout := table.Layout{Parts: f.selectParts(keepAll), Select: f.selectParts, Header: table.Yes}
 	for _, column := range f.Columns() {
 		if column.Lists > 0 {
-			column.Field = table.Field{Name: column.Name, Kind: table.Unsupported, Type: "list"}
+			column.Field = table.Field{Name: column.Name, ID: column.ID, Kind: table.Unsupported, Type: table.ListType}
 		}
 		layout.Fields = append(layout.Fields, column.Field)
 	}
-	return layout, nil
+	return layout
 }
 
 // Scan implements [table.Format].
@@ -37,6 +44,21 @@ func (Format) Scan(ctx context.Context, path string, _ table.Hints, part table.P
 		return err
 	}
 	defer f.Close()
+	groups := f.parquet.RowGroups()
+	if part.Index+part.More >= len(groups) {
+		return f.damaged(errors.New("it changed while it was read"))
+	}
+	for group := part; group.Index <= part.Index+part.More; group.Index++ {
+		if err := f.scanGroup(ctx, group, columns, yield); err != nil {
+			return err
+		}
+		group.FirstRow += groups[group.Index].NumRows()
+	}
+	progress.Add(ctx, int(part.Bytes))
+	return nil
+}
+
+func (f *File) scanGroup(ctx context.Context, part table.Part, columns []int, yield func(*table.Batch) error) (err error) {
 	cursors := make([]cursor, len(columns))
 	for i, column := range columns {
 		if cursors[i].pages, err = f.Pages(part, column); err != nil {
@@ -63,7 +85,6 @@ func (Format) Scan(ctx context.Context, path string, _ table.Hints, part table.P
 			return err
 		}
 	}
-	progress.Add(ctx, int(part.Bytes))
 	return nil
 }
 
@@ -83,7 +104,7 @@ func (c *cursor) load() error {
 			return err
 		}
 		if page == nil {
-			return c.pages.file.guard(func() error { return errors.New("a column has too few rows") })
+			return c.pages.file.damaged(errors.New("a column has too few rows"))
 		}
 		c.values, c.rows, c.at = c.expand(page), page.Entries, 0
 	}

@@ -33,7 +33,7 @@ func (b *Batch) number(i int) int64 {
 // Column is one value for each row of a batch.
 type Column struct {
 	Kind       Kind
-	ids.Column           // For Int, String and Text.
+	ids.Column           // For every kind but Float.
 	Floats     []float64 // For Float.
 	Nulls      []bool    // Nil if there are none. A null's value is zero or empty.
 }
@@ -57,8 +57,8 @@ func (c *Column) Slice(from, to int) Column {
 
 // Keep returns a copy of the rows for which keep is true. They keep their places.
 func (b *Batch) Keep(keep func(row int) bool) *Batch {
-	kept := &Batch{Lines: []int64{}, Unit: b.Unit, DecimalComma: b.DecimalComma, Faults: map[int]string{}}
-	var rows []int32
+	kept := &Batch{Lines: make([]int64, 0, b.Rows), Unit: b.Unit, DecimalComma: b.DecimalComma, Faults: map[int]string{}}
+	rows := make([]int32, 0, b.Rows)
 	for row := range b.Rows {
 		if keep(row) {
 			if cause, ok := b.Faults[row]; ok {
@@ -70,7 +70,7 @@ func (b *Batch) Keep(keep func(row int) bool) *Batch {
 	for _, c := range b.Columns {
 		column := Column{Kind: c.Kind, Floats: take(c.Floats, rows), Nulls: take(c.Nulls, rows)}
 		if c.Kind != Float {
-			column.Column = c.Take(rows, ids.Column{})
+			column.Column = c.Take(rows, ids.Column{Ints: make([]int64, 0, min(len(rows), len(c.Ints)))})
 		}
 		kept.Columns = append(kept.Columns, column)
 	}

@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"strconv"
+	"time"
 	"unicode/utf8"
 
 	"github.com/walkbeam/walkbeam/io/fault"
@@ -11,10 +12,18 @@ import (
 
 // CheckIDs reports a column whose type cannot hold ids.
 func (f Field) CheckIDs(path string) error {
-	if f.Kind == Int || f.Kind == String || f.Kind == Text {
+	if f.Kind == Int || f.Kind == String || f.Kind == Text || f.Kind == Date {
 		return nil
 	}
 	return fault.BadData.Errorf("%s: column %q has type %s, but ids must be integers or strings", path, f.Name, f.Type)
+}
+
+// CheckWeights reports a column whose type cannot hold weights.
+func (f Field) CheckWeights(path string) error {
+	if f.Kind == Int || f.Kind == Float || f.Kind == String || f.Kind == Text {
+		return nil
+	}
+	return fault.BadData.Errorf("%s: column %q has type %s, but weights must be numbers", path, f.Name, f.Type)
 }
 
 // IDs returns the column's values as ids, using the memory of scratch if they need converting.
@@ -23,6 +32,9 @@ func (f Field) CheckIDs(path string) error {
 // says otherwise. For each value that is no id, reject is called with the cause; what stands in its
 // place in the result means nothing, and has no say in the type.
 func (c *Column) IDs(pinned ids.Type, scratch *ids.Column, reject func(i int, cause string)) ids.Column {
+	if c.Kind == Date {
+		c = c.spellDates()
+	}
 	for i, null := range c.Nulls {
 		if null {
 			reject(i, "the id is null")
@@ -46,6 +58,17 @@ func (c *Column) IDs(pinned ids.Type, scratch *ids.Column, reject func(i int, ca
 	}
 	c.checkUTF8(reject)
 	return c.Column
+}
+
+// spellDates gives dates the ids that they have in text and in the names of partitions.
+func (c *Column) spellDates() *Column {
+	spelled := &Column{Kind: String, Column: ids.Strings(), Nulls: c.Nulls}
+	var text []byte
+	for _, day := range c.Ints {
+		text = Field{Kind: Date}.Instant(day).AppendFormat(text[:0], time.DateOnly)
+		spelled.AppendString(text)
+	}
+	return spelled
 }
 
 func (c *Column) parseInts(ints *ids.Column, insist bool, reject func(int, string)) bool {

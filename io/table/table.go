@@ -4,6 +4,7 @@ package table
 
 import (
 	"context"
+	"time"
 )
 
 // Kind is how the values of a column are held in a batch.
@@ -15,7 +16,16 @@ const (
 	Float       Kind = "float"
 	String      Kind = "string" // Declared as a string, so never taken for a number.
 	Text        Kind = "text"   // Of no declared type, or a number too wide for the other kinds.
+	Bool        Kind = "bool"   // Integers, zero or one.
+	Date        Kind = "date"   // Integers: days since 1970.
+	Time        Kind = "time"   // Integers: ticks since 1970 began in UTC.
 	Unsupported Kind = "unsupported"
+)
+
+// Types that go by one name in every format.
+const (
+	ListType = "list"
+	UUIDType = "uuid"
 )
 
 // Field describes a column.
@@ -24,6 +34,10 @@ type Field struct {
 	Kind    Kind
 	Type    string // The format's own name for the type, for messages.
 	Numeric bool   // Whether the values are numbers, as far as they were sampled.
+
+	ID     int           // What the column is known by through renames, in a table that has such numbers.
+	Tick   time.Duration // The unit of a Time.
+	Single bool          // Whether a Float is stored in 32 bits.
 }
 
 // Presence is a yes or no that may be left open.
@@ -47,6 +61,7 @@ type Hints struct {
 // Part is a stretch of a file that can be read by itself.
 type Part struct {
 	Index    int   // Such as the number of a row group.
+	More     int   // How many of those that follow belong to it too.
 	FirstRow int64 // From zero.
 	Bytes    int64 // Its size in storage.
 }
@@ -61,6 +76,10 @@ type Layout struct {
 	// tell, and FirstRow is the row in doubt.
 	Header   Presence
 	FirstRow []string
+
+	// Select is nil unless the file has statistics. It returns Parts without the rows that skip rules
+	// out, given the bounds of each column in them.
+	Select func(skip func(bounds func(column int) Bounds) bool) []Part
 }
 
 // Format reads one kind of file. Its errors name the file.

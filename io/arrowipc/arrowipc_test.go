@@ -1,0 +1,91 @@
+package arrowipc_test
+
+import (
+	"bytes"
+	"errors"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	lt "github.com/walkbeam/walkbeam/internal/laketest"
+	"github.com/walkbeam/walkbeam/io/edgetable"
+	"github.com/walkbeam/walkbeam/io/fault"
+)
+
+var schema = arrow.NewSchema([]arrow.Field{
+	{Name: "src", Type: arrow.PrimitiveTypes.Uint64},
+	{Name: "dst", Type: &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}, Nullable: true},
+	{Name: "info", Nullable: true, Type: arrow.StructOf(
+		arrow.Field{Name: "price", Type: &arrow.Decimal128Type{Precision: 20, Scale: 2}},
+		arrow.Field{Name: "at", Type: arrow.FixedWidthTypes.Timestamp_s})},
+	{Name: "tags", Type: arrow.ListOf(arrow.PrimitiveTypes.Int32), Nullable: true},
+	{Name: "weight", Type: arrow.PrimitiveTypes.Float32},
+}, nil)
+
+const rows = `[
+	{"src": "18446744073709551615", "dst": "a", "info": {"price": "-1.50", "at": "2027-01-01T00:00:00Z"}, "weight": 0.1},
+	{"src": 2, "dst": "b", "info": {"price": "7.00", "at": "2027-01-02T00:00:00Z"}, "tags": [1], "weight": 2},
+	{"src": 3, "dst": null, "info": null, "weight": 3}]`
+
+// encode returns the rows as a file and as a stream, each of two record batches.
+func encode(t testing.TB, options ...ipc.Option) [][]byte {
+	record, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(rows))
+	lt.Must(t, err)
+	var file, stream bytes.Buffer
+	options = append(options, ipc.WithSchema(schema))
+	fileWriter, err := ipc.NewFileWriter(&file, options...)
+	lt.Must(t, err)
+	streamWriter := ipc.NewWriter(&stream, options...)
+	for _, batch := range []arrow.RecordBatch{record.NewSlice(0, 1), record.NewSlice(1, 3)} {
+		lt.Must(t, errors.Join(fileWriter.Write(batch), streamWriter.Write(batch)))
+	}
+	lt.Must(t, errors.Join(fileWriter.Close(), streamWriter.Close()))
+	return [][]byte{file.Bytes(), stream.Bytes()}
+}
+
+func TestFilesAndStreams(t *testing.T) {
+	for _, options := range [][]ipc.Option{nil, {ipc.WithLZ4()}, {ipc.WithZstd()}} {
+		for _, content := range encode(t, options...) {
+			path := lt.Write(t, t.TempDir(), "part-0", content)
+			lt.Expect(t, "18446744073709551615,a; 2,b", lt.Where("dst is not null"), path)
+			lt.Expect(t, "2,b", lt.Where("info.at>2027-01-01"), path)
+			lt.Expect(t, "-1.5,a; 7,b", edgetable.Options{Src: "info.price", MaxBadRows: 1}, path)
+			lt.Expect(t, "18446744073709551615,a", lt.Where("weight<=0.1"), path)
+			lt.Refuse(t, fault.BadData, edgetable.Options{}, path, "row 3", `"dst"`, "null")
+			lt.Refuse(t, fault.BadData, edgetable.Options{Src: "tags"}, path, "ids must be")
+		}
+	}
+}
+
+func TestEveryTruncationIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	for _, content := range encode(t) {
+		for keep := 8; keep < len(content); keep += 4 {
+			lt.Refuse(t, fault.BadData, lt.Where("dst is not null"), lt.Write(t, dir, "cut", content[:keep]), "cut: the Arrow file")
+		}
+	}
+}
+
+func FuzzDamagedFile(f *testing.F) {
+	for _, content := range append(encode(f), encode(f, ipc.WithZstd())...) {
+		f.Add(content)
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, content []byte) {
+		path := lt.Write(t, dir, "0", content)
+		options := edgetable.Options{Format: "arrow", MaxBadRows: 9, Selection: lt.Where("info.price!=0").Selection}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		if _, _, err := lt.Read(t, options, path); err != nil && (fault.KindOf(err) == fault.Other || !strings.Contains(err.Error(), path)) {
+			t.Errorf("an error of kind %s: %v", fault.KindOf(err), err)
+		}
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 256<<20 {
+			t.Errorf("a file of %d bytes took %d", len(content), after.TotalAlloc-before.TotalAlloc)
+		}
+	})
+}
