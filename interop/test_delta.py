@@ -38,7 +38,9 @@ def test_every_version_of_a_changing_table(read, tmp_path):
 def test_where_skips_files(read, tmp_path):
     path = tmp_path / "edges"
     for start in (0, 20, 40):
-        write_deltalake(path, events(start, start + 20), mode="append", partition_by=["day", "kind"])
+        write_deltalake(
+            path, events(start, start + 20), mode="append", partition_by=["day", "kind"]
+        )
     for _ in ("from commits", "from a checkpoint"):
         for where in [
             "day >= '2027-01-03'",
@@ -78,7 +80,9 @@ def test_column_added_later(read, tmp_path):
 
 def test_train_on_live_rows(walkbeam, tmp_path):
     path = tmp_path / "sessions"
-    sessions = pa.table({"day": [1, 2, 2, 2], "n": [1, 2, 3, 4], "items": [[1, 2], [3, 4], [5, 6], [7, 8]]})
+    sessions = pa.table(
+        {"day": [1, 2, 2, 2], "n": [1, 2, 3, 4], "items": [[1, 2], [3, 4], [5, 6], [7, 8]]}
+    )
     write_deltalake(path, sessions, partition_by=["day"])
     DeltaTable(path).delete("n = 2")
     walkbeam("train", path, "--where", "day=2", "--where", "n<4", "-o", "out")

@@ -1,4 +1,4 @@
-"""Parquet, Arrow and Hive folders as pyarrow and DuckDB write them, and the output as they read it."""
+"""Parquet, Arrow and Hive folders as pyarrow and DuckDB write them."""
 
 import datetime as dt
 import decimal

@@ -24,7 +24,9 @@ def catalog(tmp_path):
 
 @pytest.mark.parametrize("version", ["1", "2"])
 def test_every_snapshot_of_a_changing_table(read, catalog, tmp_path, version):
-    table = catalog.create_table("db.e", events(0, 3).schema, properties={"format-version": version})
+    table = catalog.create_table(
+        "db.e", events(0, 3).schema, properties={"format-version": version}
+    )
     table.append(events(0, 30))
     table.update_spec().add_identity("kind").add_field("ts", HourTransform()).commit()
     table.append(events(30, 90))

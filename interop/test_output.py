@@ -22,7 +22,9 @@ def test_readers_agree(walkbeam, tmp_path, name):
 
     walks = pq.read_table(out / "walks")["walk"].to_pylist()
     assert sorted(walk[0] for walk in walks) == sorted(2 * ids)
-    assert sorted(row[0] for row in duckdb.sql(f"from '{out}/walks/*.parquet'").fetchall()) == sorted(walks)
+    assert sorted(
+        row[0] for row in duckdb.sql(f"from '{out}/walks/*.parquet'").fetchall()
+    ) == sorted(walks)
 
     for path in out.glob("*/*.parquet"):
         metadata = pq.read_metadata(path)

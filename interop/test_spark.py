@@ -7,7 +7,9 @@ from outputs import FLAGS, PATHS, write_path
 
 sql = pytest.importorskip("pyspark.sql", reason="interop/run.sh --spark installs Spark")
 
-PACKAGES = "io.delta:delta-spark_4.1_2.13:4.4.1,org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0"
+PACKAGES = (
+    "io.delta:delta-spark_4.1_2.13:4.4.1,org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0"
+)
 EVENTS = """select id as src, -id - 1 as dst, date_add(date '2027-01-01', int(id % 2)) as day,
     timestamp_seconds(1798761600 + id) as ts, named_struct('n', id % 10) as info
     from range({}, {}, 1, 1)"""

@@ -3,6 +3,7 @@ package pipelines
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/stagefile"
+	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/model/skipgram"
 	"github.com/walkbeam/walkbeam/transforms/vectors"
 	"github.com/walkbeam/walkbeam/transforms/vocabulary"
@@ -60,11 +62,11 @@ func Train(ctx context.Context, job Job, options corpus.Options, t Training) (*R
 }
 
 func (r *run) countCorpus(ctx context.Context, options corpus.Options, refine bool) (vocabulary.Corpus, error) {
-	files, graph, err := output.FindCorpus(ctx, source.Entries(r.files))
+	set, graph, err := r.openCorpus(ctx, options)
 	if err != nil {
 		return vocabulary.Corpus{}, err
 	}
-	splits, err := corpus.Plan(ctx, files, options)
+	splits, err := corpus.Plan(ctx, set.Files, options)
 	if err != nil {
 		return vocabulary.Corpus{}, err
 	}
@@ -84,13 +86,45 @@ func (r *run) countCorpus(ctx context.Context, options corpus.Options, refine bo
 	c := counted[0]
 	noteBadRows(ctx, c.Rows.Bad, c.LastBad)
 	r.manifest.Facts, r.manifest.Digest = c.Facts, c.Digest
-	for _, file := range files {
-		r.manifest.Inputs = append(r.manifest.Inputs, edgetable.Input{Entry: file, Format: "parquet"})
-	}
 	if c.Splits[0].Graph != "" {
 		err = r.adoptGraph(ctx, c)
 	}
 	return c, err
+}
+
+// openCorpus finds the corpus's files, which it notes in the manifest, and the graph that was walked.
+func (r *run) openCorpus(ctx context.Context, options corpus.Options) (set *source.Set, graph string, err error) {
+	var plain []storage.Entry
+	for _, input := range r.files {
+		if input.Kind == source.Plain {
+			plain = append(plain, input.Entry)
+		}
+	}
+	walks := map[string]bool{}
+	if len(plain) > 0 {
+		if plain, graph, err = output.FindCorpus(ctx, plain); err != nil {
+			return nil, "", err
+		}
+		for _, file := range plain {
+			walks[file.Path] = true
+		}
+	}
+	inputs := slices.DeleteFunc(slices.Clone(r.files), func(in source.Input) bool { return in.Kind == source.Plain && !walks[in.Path] })
+	if set, err = source.Open(ctx, inputs, options.Selection); err != nil {
+		return nil, "", err
+	}
+	for _, notice := range set.Notices {
+		progress.Notice(ctx, "%s", notice)
+	}
+	for _, file := range set.Files {
+		if file.Table == nil {
+			r.manifest.Inputs = append(r.manifest.Inputs, edgetable.Input{Entry: file.Entry, Format: "parquet"})
+		}
+	}
+	for _, t := range set.Tables { // No graph that walk wrote describes these.
+		r.manifest.Inputs, graph = append(r.manifest.Inputs, edgetable.TableInput(t)), ""
+	}
+	return set, graph, nil
 }
 
 // adoptGraph checks, before the long part, that the corpus's graph fits it, and makes the graph part

@@ -17,7 +17,7 @@ func embedCommand() *cobra.Command {
 		Long: `Embed walks the graph at random, trains skip-gram on the walks, refines the vectors over
 the graph, and writes DIR/embeddings/*.parquet with the columns id and embedding.
 
-An INPUT is a file, a folder or a glob of edges.`,
+An INPUT is a file, a folder, a glob or a Delta Lake or Iceberg table of edges.`,
 		Example: `  walkbeam embed edges.parquet -o out/
   walkbeam embed 'clicks/*.csv.gz' --src user --dst item --weight seconds -o out/
   walkbeam embed follows.tsv --directed -p 0.5 -q 2 --dim 64 -o out/`,
@@ -48,7 +48,7 @@ func walkCommand() *cobra.Command {
 		Long: `Walk writes DIR/walks/*.parquet, whose column walk holds lists of ids, and beside it the
 graph, so that train can refine.
 
-An INPUT is a file, a folder or a glob of edges.`,
+An INPUT is a file, a folder, a glob or a Delta Lake or Iceberg table of edges.`,
 		Example: `  walkbeam walk edges.parquet -o corpus/
   walkbeam walk edges.csv --walks 20 --length 40 -p 4 -q 0.25 -o corpus/`,
 	}
@@ -68,14 +68,15 @@ func trainCommand() *cobra.Command {
 		Short: "Write one vector for each id of a corpus",
 		Long: `Train runs skip-gram and writes DIR/embeddings/*.parquet with the columns id and embedding.
 
-A CORPUS is the output of walk, or any Parquet file, folder or glob with a list column of
-ids, such as click histories. Only the output of walk has a graph to refine with.`,
+A CORPUS is the output of walk, or any Parquet file, folder, glob or lake table with a list
+column of ids, such as click histories. Only the output of walk has a graph to refine with.`,
 		Example: `  walkbeam train corpus/ -o out/
   walkbeam train sessions.parquet --column items --window 5 -o out/`,
 	}
 	var options corpus.Options
 	training := pipelines.DefaultTraining()
 	c.Flags().StringVar(&options.Column, "column", "", "the list `column` (default: walk, or the only one)")
+	selectionFlags(c, &options.Selection)
 	rowFlags(c, &options.IDType, &options.MaxBadRows)
 	trainingFlags(c, &training)
 	seedFlag(c, &training.SkipGram.Seed)

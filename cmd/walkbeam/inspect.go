@@ -99,6 +99,9 @@ func printInputs(w io.Writer, inputs []edgetable.Input) {
 
 func describeReading(input edgetable.Input) string {
 	text := fmt.Sprintf("    %-8s%s\n", "format", input.Format)
+	if input.Snapshot != "" {
+		text += fmt.Sprintf("    %-8s%s; files to read: %d\n", "version", input.Snapshot, input.Files)
+	}
 	for i, column := range []*edgetable.Choice{input.Columns.Src, input.Columns.Dst, input.Columns.Weight} {
 		if column != nil {
 			text += fmt.Sprintf("    %-8scolumn %q: %s\n", []string{"src", "dst", "weight"}[i], column.Name, column.Why)

@@ -4,6 +4,7 @@ package corpus
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/parquetfile"
-	"github.com/walkbeam/walkbeam/io/storage"
+	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/ids"
 )
@@ -26,10 +27,14 @@ type Options struct {
 	Column     string   `json:"column,omitempty"`  // By default "walk", or else the only list column.
 	IDType     ids.Type `json:"id_type,omitempty"` // Pins the type of ids.
 	MaxBadRows int64    `json:"max_bad_rows"`      // How many rows with a null or empty id may be skipped.
+
+	source.Selection
 }
 
 // Validate reports an option that is out of range.
-func (o Options) Validate() error { return table.ValidateRules(o.IDType, o.MaxBadRows) }
+func (o Options) Validate() error {
+	return errors.Join(table.ValidateRules(o.IDType, o.MaxBadRows), o.Selection.Validate())
+}
 
 // Split is one row group of a corpus.
 type Split struct {
@@ -37,8 +42,9 @@ type Split struct {
 	Path   string
 	Part   table.Part
 	Column int
-	Types  *int     // The column of node types, if there is one.
-	IDType ids.Type // What the ids are read as.
+	Types  *int         // The column of node types, if there is one.
+	IDType ids.Type     // What the ids are read as.
+	Rows   source.Query `json:",omitzero"` // Which rows count.
 
 	// Graph is the file of the graph that was walked, if there is one.
 	Graph string
@@ -52,14 +58,14 @@ func (s Split) HeldAs() ids.Type {
 	return s.IDType
 }
 
-// Plan lists the splits of files, in the order given.
-func Plan(ctx context.Context, files []storage.Entry, options Options) ([]Split, error) {
+// Plan lists the splits of the files that [source.Open] gave for the same options, in their order.
+func Plan(ctx context.Context, files []source.File, options Options) ([]Split, error) {
 	if err := options.Validate(); err != nil {
 		return nil, fault.Usage.Wrap(err)
 	}
 	perFile := make([][]Split, len(files))
 	err := parallel.For(ctx, len(files), func(_, i int) (err error) {
-		perFile[i], err = planFile(ctx, files[i].Path, options)
+		perFile[i], err = planFile(ctx, files[i], options)
 		return err
 	})
 	if err != nil {
@@ -67,7 +73,7 @@ func Plan(ctx context.Context, files []storage.Entry, options Options) ([]Split,
 	}
 	splits := slices.Concat(perFile...)
 	if len(splits) == 0 {
-		return nil, fault.NoInput.Errorf("%s: no walks were read", files[0].Path)
+		return nil, fault.NoInput.Errorf("%s: no walks were read", files[0].Origin())
 	}
 	anyStrings := slices.ContainsFunc(splits, func(s Split) bool { return s.IDType == ids.String })
 	for i := range splits {
@@ -81,16 +87,24 @@ func Plan(ctx context.Context, files []storage.Entry, options Options) ([]Split,
 	return splits, nil
 }
 
-func planFile(ctx context.Context, path string, options Options) (splits []Split, err error) {
+func planFile(ctx context.Context, file source.File, options Options) (splits []Split, err error) {
+	path := file.Path
 	f, err := parquetfile.Open(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	columns := f.Columns()
+	view, err := file.View(f.Layout())
+	if err != nil || len(view.Parts) == 0 {
+		return nil, err
+	}
+	columns := listColumns(f, view)
 	column, err := chooseColumn(columns, options.Column)
 	if err != nil {
 		return nil, fault.BadData.Errorf("%s: %w", path, err)
+	}
+	if view.Stored(column) == source.Constant { // The file is older than the column, so it has no walks.
+		return nil, nil
 	}
 	idType := options.IDType
 	if idType == "" {
@@ -100,12 +114,12 @@ func planFile(ctx context.Context, path string, options Options) (splits []Split
 	}
 	var types *int
 	for i, c := range columns {
-		if strings.EqualFold(columns[column].Name, walkColumn) && strings.EqualFold(c.Name, typesColumn) && c.Lists == 1 {
-			types = new(i)
+		if strings.EqualFold(columns[column].Name, walkColumn) && strings.EqualFold(c.Name, typesColumn) && c.Lists == 1 && view.Stored(i) != source.Constant {
+			types = new(view.Stored(i))
 		}
 	}
-	for _, part := range f.Parts() {
-		splits = append(splits, Split{Path: path, Part: part, Column: column, Types: types, IDType: idType})
+	for _, part := range chosenGroups(f, view) {
+		splits = append(splits, Split{Path: path, Part: part, Column: view.Stored(column), Types: types, IDType: idType, Rows: view.Query()})
 	}
 	return splits, columns[column].CheckIDs(path)
 }

@@ -29,6 +29,7 @@ type Reader struct {
 	row      int64 // In the file, of the row that is open.
 	open     bool
 	cause    string // Why the open row is bad.
+	chosen   chosenRows
 	batch    walk.Batch
 	numberer numberer
 	types    *typeReader // Nil if nodes have none.
@@ -50,7 +51,10 @@ func (r *Reader) Walks(ctx context.Context, split Split) iter.Seq2[*walk.Batch, 
 	}
 }
 
-func (r *Reader) read(ctx context.Context, split Split, yield func() error) error {
+func (r *Reader) read(ctx context.Context, split Split, yield func() error) (err error) {
+	if r.chosen, err = chooseRows(ctx, split); err != nil {
+		return err
+	}
 	f, err := parquetfile.Open(ctx, split.Path)
 	if err != nil {
 		return err
@@ -126,7 +130,7 @@ func (r *Reader) addPage(page *parquetfile.Page) error {
 			if err := r.closeRow(); err != nil {
 				return err
 			}
-			r.row, r.open, r.cause = r.row+1, true, ""
+			r.row, r.open, r.cause = r.row+1, true, r.chosen.faults[r.row+1]
 		}
 		end := page.Entries
 		if next := bytes.IndexByte(page.Repetition[at+1:], 0); next >= 0 {
@@ -163,7 +167,11 @@ func (r *Reader) closeRow() error {
 	if !r.open {
 		return nil
 	}
-	r.Rows, r.open = r.Rows+1, false
+	if r.open = false; r.chosen.rows != nil && !r.chosen.rows.Has(r.row) {
+		r.batch.Nodes = r.batch.Nodes[:r.closed()]
+		return nil
+	}
+	r.Rows++
 	if r.cause != "" {
 		r.batch.Nodes = r.batch.Nodes[:r.closed()]
 		last := fmt.Sprintf("%s, row %d, column %q: %s", r.split.Path, r.row, r.column, r.cause)

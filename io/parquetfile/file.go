@@ -63,13 +63,17 @@ func (f *File) checkRows() error {
 	return nil
 }
 
-// explain tells an encrypted file from a damaged one.
+// explain tells a file that is encrypted, or of another format, from a damaged one.
 func (f *File) explain(err error) error {
 	magic := make([]byte, len(Magic))
-	if _, _ = f.stored.ReadAt(magic, 0); string(magic) == encryptedMagic {
+	switch n, _ := f.stored.ReadAt(magic, 0); {
+	case n < len(magic) || string(magic) == Magic:
+		return err
+	case string(magic) == encryptedMagic:
 		return fault.BadData.Errorf("%s: encrypted Parquet files are not supported", f.path)
+	default:
+		return fault.BadData.Errorf("%s: not a Parquet file, or a damaged one: it starts with %q", f.path, magic)
 	}
-	return err
 }
 
 // guard runs a call into the decoder, which may panic on a damaged file.

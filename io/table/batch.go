@@ -21,9 +21,10 @@ type Batch struct {
 }
 
 // Place says where row i is, as a user would look for it.
-func (b *Batch) Place(i int) string { return fmt.Sprintf("%s %d", b.Unit, b.number(i)) }
+func (b *Batch) Place(i int) string { return fmt.Sprintf("%s %d", b.Unit, b.Number(i)) }
 
-func (b *Batch) number(i int) int64 {
+// Number returns the number in the place of row i.
+func (b *Batch) Number(i int) int64 {
 	if b.Lines != nil {
 		return b.Lines[i]
 	}
@@ -64,7 +65,7 @@ func (b *Batch) Keep(keep func(row int) bool) *Batch {
 			if cause, ok := b.Faults[row]; ok {
 				kept.Faults[len(rows)] = cause
 			}
-			rows, kept.Lines = append(rows, int32(row)), append(kept.Lines, b.number(row))
+			rows, kept.Lines = append(rows, int32(row)), append(kept.Lines, b.Number(row))
 		}
 	}
 	for _, c := range b.Columns {
