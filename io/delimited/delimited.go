@@ -5,159 +5,70 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/walkbeam/walkbeam/internal/progress"
-	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/internal/text"
 	"github.com/walkbeam/walkbeam/io/table"
-	"github.com/walkbeam/walkbeam/model/ids"
 )
 
-const batchRows = 4096
-
-// Format implements [table.Format]. A file is one part, since a line cannot tell whether it lies
-// inside quotes.
+// Format implements [table.Format]. A file is one part, whose blocks are parsed on several cores.
 type Format struct {
-	Separators string // Those to choose from. Empty for all the usual ones.
+	Separators string // Those to choose from, a space standing for any run of blanks. Empty for all the usual ones.
 }
 
 // Describe implements [table.Format].
-func (format Format) Describe(ctx context.Context, path string, hints table.Hints) (table.Layout, error) {
-	d, size, err := format.sniffFile(ctx, path, hints)
-	if d == nil {
-		return table.Layout{}, err
-	}
-	layout := table.Layout{Parts: []table.Part{{Bytes: size}}, Header: d.header, FirstRow: d.first}
-	for i := range d.width {
-		field := table.Field{Kind: table.Text, Type: "text", Numeric: d.numeric[i]}
-		if d.header == table.Yes {
-			field.Name = d.first[i]
+func (format Format) Describe(ctx context.Context, path string, hints table.Hints) (layout table.Layout, err error) {
+	err = text.Read(progress.Without(ctx), path, func(f *text.File) error {
+		d, err := format.sniff(f, hints)
+		if d == nil {
+			return err
 		}
-		layout.Fields = append(layout.Fields, field)
-	}
-	if d.titles > 0 {
-		layout.Notices = []string{fmt.Sprintf("the header is on line %d, and the text above it is skipped", d.firstLine)}
-	}
-	return layout, nil
-}
-
-func (format Format) sniffFile(ctx context.Context, path string, hints table.Hints) (d *dialect, size int64, err error) {
-	f, err := text.Open(progress.Without(ctx), path)
-	if err != nil {
-		return nil, 0, err
-	}
-	defer f.Close()
-	if d, err = sniff(f, cmp.Or(format.Separators, usualSeparators), hints); err != nil {
-		return nil, 0, fault.BadData.Errorf("%s: %w", path, err)
-	}
-	return d, f.Stored.Size(), nil
+		layout = table.Layout{Parts: []table.Part{{Bytes: f.StoredBytes}}, Header: d.header, FirstRow: d.first, Notices: d.notices}
+		for i := range d.width {
+			field := table.Field{Kind: table.Text, Type: "text", Numeric: d.numeric[i]}
+			if d.header == table.Yes {
+				field.Name = d.first[i]
+			}
+			layout.Fields = append(layout.Fields, field)
+		}
+		return nil
+	})
+	return layout, err
 }
 
 // Scan implements [table.Format].
-func (format Format) Scan(ctx context.Context, path string, hints table.Hints, _ table.Part, columns []int, yield func(*table.Batch) error) error {
-	d, _, err := format.sniffFile(ctx, path, hints)
-	if d == nil {
-		return err
-	}
-	f, err := text.Open(ctx, path)
+func (format Format) Scan(
+	ctx context.Context, path string, hints table.Hints, _ table.Part, columns []int, yield func(*table.Batch) error,
+) error {
+	return text.Read(ctx, path, func(f *text.File) error {
+		d, err := format.sniff(f, hints)
+		if d == nil {
+			return err
+		}
+		return f.Scan(len(columns), func() text.Parser { return newParser(d, columns).parse }, yield)
+	})
+}
+
+// sniff works out a file's dialect, and moves to its first row of data. It returns nil if there are no rows.
+func (format Format) sniff(f *text.File, hints table.Hints) (*dialect, error) {
+	sample, err := f.Sample(sampleRows)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer f.Close()
-	s := scanner{dialect: d, records: newRecords(f, d.separator, d.trim), columns: columns}
-	s.batch = table.Batch{Columns: make([]table.Column, len(columns)), Unit: "line", DecimalComma: d.separator == ';'}
-	for {
-		if err := s.fill(); err != nil {
-			return fault.BadData.Errorf("%s: %w", path, err)
-		}
-		if s.batch.Rows == 0 {
-			return nil
-		}
-		if err := yield(&s.batch); err != nil {
-			return err
-		}
+	d := new(dialect)
+	rows := d.chooseSeparator(sample, cmp.Or(format.Separators, usualSeparators), hints)
+	if rows = d.dropComments(rows, hints); len(rows) == 0 {
+		return nil, nil
 	}
-}
-
-type scanner struct {
-	dialect *dialect
-	*records
-	columns []int
-	batch   table.Batch
-}
-
-func (s *scanner) fill() error {
-	b, d := &s.batch, s.dialect
-	b.Rows, b.Lines, b.Faults = 0, b.Lines[:0], nil
-	for i := range b.Columns {
-		b.Columns[i].Kind = table.Text
-		b.Columns[i].Reset(ids.String)
+	if titles := d.countTitles(rows, hints); titles > 0 {
+		rows = rows[titles:]
+		d.notices = append(d.notices, fmt.Sprintf("the text above line %d is skipped as a title", rows[0].from.Line+1))
 	}
-	for b.Rows < batchRows && s.next() {
-		if s.line < d.firstLine || s.line == d.firstLine && d.header == table.Yes && isMarked(s.raw) ||
-			isMarked(s.raw) && s.isComment() {
-			continue
-		}
-		if err := s.split(); err != nil {
-			return err
-		}
-		count := filled(s.fields)
-		if count == 0 || d.header == table.Yes && s.isHeader() {
-			continue
-		}
-		if count > d.width {
-			if b.Faults == nil {
-				b.Faults = map[int]string{}
-			}
-			b.Faults[b.Rows] = fmt.Sprintf("%d fields where %d are expected", count, d.width)
-		}
-		for i, column := range s.columns {
-			var field []byte
-			if column < count {
-				field = s.fields[column]
-			}
-			if column < d.width && d.numeric[column] && s.padded {
-				field = unpadNumber(field)
-			}
-			b.Columns[i].AppendString(field)
-		}
-		b.Rows, b.Lines = b.Rows+1, append(b.Lines, s.line)
+	d.judge(rows, hints)
+	if d.header == table.Yes {
+		f.Skip(sample, rows[0].to)
+	} else {
+		f.Skip(sample, rows[0].from)
 	}
-	return s.lines.Err()
-}
-
-// unpadNumber drops stray spaces in a column of numbers, where they can be no part of a name.
-func unpadNumber(field []byte) []byte {
-	if trimmed := strings.Trim(string(field), " "); isNumber(trimmed) {
-		return []byte(trimmed)
-	}
-	return field
-}
-
-// isComment decides for a line that starts with a comment mark, as an id like "#tag" does too.
-func (s *scanner) isComment() bool {
-	d := s.dialect
-	s.splitPlain()
-	if len(s.fields) != d.width {
-		return isRemark(s.raw) || !slices.Contains(s.raw, '"')
-	}
-	if d.numeric[0] { // Then "#1 2" is an edge that was commented out.
-		return isRemark(s.raw) || d.header != table.Yes && isNumber(string(s.fields[0][1:]))
-	}
-	return d.separator == blanks && isRemark(s.raw) && d.width > 2
-}
-
-// isHeader finds the header, and its repeats in files that were joined end to end.
-func (s *scanner) isHeader() bool {
-	names := s.dialect.first
-	if s.line == s.dialect.firstLine {
-		return true
-	}
-	if len(s.fields) != len(names) || string(s.fields[1]) != names[1] {
-		return false
-	}
-	s.fields[0] = []byte(strings.TrimPrefix(string(s.fields[0]), "\ufeff"))
-	return slices.EqualFunc(s.fields, names, func(field []byte, name string) bool { return string(field) == name })
+	return d, nil
 }

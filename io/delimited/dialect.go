@@ -1,10 +1,8 @@
 package delimited
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,131 +11,127 @@ import (
 	"github.com/walkbeam/walkbeam/io/table"
 )
 
-// A file's dialect is judged from its first lines: this many that are not comments, or this much text.
-const (
-	sampleLines = 500
-	sampleBytes = 1 << 20
-	titleLines  = 20 // The most that can stand above a header.
-)
-
-// usualSeparators are in order of preference. The comma is late since decimal commas look like it.
-const usualSeparators = "\t;|, "
+// maxTitles is the most rows that can stand above a header.
+const maxTitles = 20
 
 // dialect is how one file is written.
 type dialect struct {
-	separator byte
-	trim      bool
-	width     int      // Fields in a row.
-	numeric   []bool   // For each column, whether the sampled data are all numbers.
-	first     []string // The header, or else the first row.
-	header    table.Presence
-	firstLine int64 // Where first is. Earlier lines are comments or titles.
-	titles    int
+	separator    byte
+	trim         bool     // Whether spaces around fields are padding.
+	commented    bool     // Whether the sample has comments.
+	decimalComma bool     // Whether it has a number whose comma can only be a decimal point.
+	width        int      // Fields in a row.
+	full         bool     // Whether no sampled row has fewer.
+	numeric      []bool   // For each column, whether it holds numbers.
+	first        []string // The header, or else the first row.
+	header       table.Presence
+	notices      []string
 }
 
-type row struct {
-	line   int64
-	fields []string
-	marked bool // Whether it starts as a comment does.
-	remark bool // And a blank or a second mark follows.
-	padded bool
-}
-
-// sniff works out the dialect from the start of a file. It returns nil for a file with no rows.
-func sniff(r io.Reader, separators string, hints table.Hints) (*dialect, error) {
-	sample, err := readSample(r)
-	if err != nil {
-		return nil, err
+// countTitles returns how many rows stand above the table. Only what cannot be an edge is a title.
+func (d *dialect) countTitles(rows []row, hints table.Hints) int {
+	if hints.Header == table.No || d.width < 2 {
+		return 0
 	}
-	var best []row
-	d, bestFit := new(dialect), -1.0
-	for _, separator := range []byte(separators) {
-		rows := parseSample(sample, separator)
-		if width, fit := fitOf(rows, hints); fit > bestFit {
-			best, bestFit, d.separator, d.width = rows, fit, separator, width
+	top := rows[:min(len(rows), maxTitles+1)]
+	header := slices.IndexFunc(top, func(r row) bool { return len(r.fields) == d.width && namesEnds(r.fields, hints) })
+	if header < 0 && d.separator != text.Blanks {
+		header = slices.IndexFunc(top, func(r row) bool { return namesEnds(r.fields, hints) })
+	}
+	if header >= 0 && !slices.ContainsFunc(rows[:header], func(r row) bool { return d.isEdge(r, rows[header+1:]) }) {
+		return header
+	}
+	// Otherwise titles are what is too short or too long to be a row, above a header that numbers show to be one.
+	usual, first := max(2, cells(rows[len(rows)-1])), -1
+	for i, r := range top {
+		fits := len(r.fields) == d.width && cells(r) >= max(2, usual-1)
+		if fits && isAboveNumbers(r, rows[i+1:]) {
+			return i
+		} else if fits && first < 0 {
+			first = i
 		}
-	}
-	rows := d.dropPreamble(best, hints)
-	if len(rows) == 0 {
-		return nil, nil
-	}
-	if d.width < 2 {
-		return nil, fmt.Errorf("line %d: found one column, and edges need two, separated by commas, tabs, semicolons, bars or spaces", rows[0].line)
-	}
-	d.first, d.firstLine = rows[0].fields, rows[0].line
-	below := slices.DeleteFunc(rows[1:], func(r row) bool { return r.marked || slices.Equal(r.fields, d.first) })
-	d.judgeHeader(below, hints)
-	d.trim = d.header == table.Yes && rows[0].padded ||
-		len(below) > 0 && !slices.ContainsFunc(below, func(r row) bool { return !r.padded }) ||
-		len(below) == 0 && rows[0].padded
-	return d, nil
-}
-
-func readSample(r io.Reader) ([]byte, error) {
-	var sample []byte
-	lines := text.NewLines(r)
-	for rows := 0; rows < sampleLines && (len(sample) < sampleBytes || rows < 2); {
-		line, ok := lines.Next()
-		if !ok {
+		if fits && cells(r) >= usual || isNumber(r.fields[0]) || r.fields[0] == `"` || d.isEdge(r, rows[i+1:]) {
 			break
 		}
-		if len(sample) > text.MaxLineBytes {
-			return nil, fmt.Errorf("no rows in the first %d MiB", text.MaxLineBytes>>20)
-		}
-		if sample = append(append(sample, line...), '\n'); len(line) > 0 && !isRemark(line) {
-			rows++
-		}
 	}
-	if bytes.IndexByte(sample, 0) >= 0 {
-		return nil, errors.New("not Parquet, nor text in UTF-8 or with a byte-order mark")
+	if hints.Header == table.Yes || d.numeric[0] {
+		return max(first, 0)
 	}
-	return sample, lines.Err()
+	return 0
 }
 
-func isMarked(line []byte) bool { return line[0] == '#' || line[0] == '%' }
-
-// isRemark reports whether a line is a comment by its look alone: "# text", but not "#tag".
-func isRemark(line []byte) bool {
-	return isMarked(line) && (len(line) == 1 || line[1] == ' ' || line[1] == '\t' || line[1] == line[0])
+// isEdge reports whether a row starts with two numbers, or with two ids of which one recurs below.
+func (d *dialect) isEdge(r row, below []row) bool {
+	if len(r.fields) != d.width || r.fields[0] == "" || r.fields[1] == "" {
+		return false
+	}
+	return isNumber(r.fields[0]) && isNumber(r.fields[1]) || slices.ContainsFunc(below, func(other row) bool {
+		return slices.Contains(other.fields, r.fields[0]) || !isNumber(r.fields[1]) && slices.Contains(other.fields, r.fields[1])
+	})
 }
 
-func parseSample(sample []byte, separator byte) (rows []row) {
-	for r := newRecords(bytes.NewReader(sample), separator, true); r.next(); {
-		each := row{line: r.line, marked: isMarked(r.raw), remark: isRemark(r.raw)}
-		if each.marked {
-			r.splitPlain()
-		} else if r.split() != nil {
-			r.fields = append(r.fields[:0], []byte("unreadable")) // Counts against this separator.
-		}
-		for _, field := range r.fields {
-			each.fields = append(each.fields, string(field))
-		}
-		if each.padded = r.padded; filled(each.fields) > 0 {
-			rows = append(rows, each)
+func cells(r row) (n int) {
+	for _, field := range r.fields {
+		if field != "" {
+			n++
 		}
 	}
-	return rows
+	return n
 }
 
-// fitOf returns the commonest number of fields, and how well the separator suits the rows: the share
-// that have that many, and more if a row names both ends.
-func fitOf(rows []row, hints table.Hints) (width int, fit float64) {
-	counts, total, named := map[int]int{}, 0, 0.0
+// judge decides whether the first row is a header, and how the rest are written. Whether one of its ids
+// recurs, which also makes it data, takes the whole input to tell, and is left to the caller.
+func (d *dialect) judge(rows []row, hints table.Hints) {
+	first := rows[0]
+	data := slices.DeleteFunc(slices.Clone(rows[1:]), func(r row) bool { return slices.Equal(r.fields, first.fields) })
+	if hasRowNames(first, data) {
+		first.fields = append([]string{""}, first.fields...)
+	}
+	switch d.first = first.fields; {
+	case hints.Header != table.Unknown:
+		d.header = hints.Header
+	case namesEnds(first.fields, hints):
+		d.header = table.Yes
+	case len(first.fields) >= d.width && isAboveNumbers(first, data):
+		if d.header = table.Yes; slices.ContainsFunc(first.fields, isNumber) {
+			d.notices = append(d.notices, fmt.Sprintf("line %d is read as a header; --no-header makes it an edge", first.from.Line+1))
+		}
+	case slices.ContainsFunc(first.fields, isNumber) || len(first.fields) != d.width || d.width == 1:
+		d.header = table.No
+	}
+	if d.header == table.Yes {
+		d.width = len(first.fields)
+	} else {
+		data = rows
+	}
+	d.numeric = mostlyNumbers(data, d.width)
+	d.full = !slices.ContainsFunc(data[:max(len(data)-1, 0)], func(r row) bool { return len(r.fields) < d.width })
+	d.trim = d.header == table.Yes && first.padded || !slices.ContainsFunc(data, func(r row) bool { return !r.padded }) ||
+		d.header != table.Yes && 2*countFunc(data, func(r row) bool { return r.padded }) > len(data)
+	d.decimalComma = slices.ContainsFunc(data, func(r row) bool {
+		return slices.ContainsFunc(r.fields, func(field string) bool {
+			return strings.Contains(field, ",") && isNumber(field) && !thousands.MatchString(field)
+		})
+	})
+}
+
+var thousands = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)
+
+func countFunc(rows []row, counts func(row) bool) (n int) {
 	for _, r := range rows {
-		if total < titleLines && namesEnds(r.fields, hints) {
-			named = 1
-		}
-		if r.remark {
-			continue
-		}
-		total++
-		if n := len(r.fields); n > 1 {
-			if counts[n]++; counts[n] > counts[width] {
-				width = n
-			}
+		if counts(r) {
+			n++
 		}
 	}
-	return width, named + float64(counts[width])/float64(max(total, 1))
+	return n
+}
+
+// hasRowNames reports whether R wrote the rows, each with a quoted number that the header has no name for.
+func hasRowNames(header row, data []row) bool {
+	return len(data) > 0 && header.from.Text[0] == '"' && !slices.ContainsFunc(header.fields, isNumber) &&
+		!slices.ContainsFunc(data, func(r row) bool {
+			return len(r.fields) != len(header.fields)+1 || r.from.Text[0] != '"' || !isNumber(r.fields[0])
+		})
 }
 
 func namesEnds(fields []string, hints table.Hints) bool {
@@ -149,88 +143,56 @@ func namesEnds(fields []string, hints table.Hints) bool {
 	return has(hints.SrcNames) && has(hints.DstNames)
 }
 
-// dropPreamble returns the rows from the header or the first data on.
-func (d *dialect) dropPreamble(rows []row, hints table.Hints) []row {
-	for len(rows) > 0 && rows[0].marked {
-		r := &rows[0]
-		names := slices.Clone(r.fields)
-		if names[0] = strings.TrimLeft(names[0], "#% "); names[0] == "" {
-			names = names[1:]
-		}
-		if hints.Header != table.No && len(names) == d.width && (len(rows) == 1 || !rows[1].remark) &&
-			(namesEnds(names, hints) || hints.Header == table.Yes && !r.remark) {
-			r.fields, r.padded = names, false // A header may be written as a comment.
-			return rows
-		}
-		if !r.remark && len(r.fields) == d.width {
-			break
-		}
-		rows = rows[1:]
-	}
-	if hints.Header == table.No {
-		return rows
-	}
-	// Titles have fewer or more cells than the header, and are only skipped where one follows.
-	for i, r := range rows[:min(len(rows), titleLines)] {
-		cells := len(slices.DeleteFunc(slices.Clone(r.fields), func(field string) bool { return field == "" }))
-		named := namesEnds(r.fields, hints)
-		if !named && (cells < 2 || len(r.fields) != d.width || r.remark) {
-			continue
-		}
-		if named || hints.Header == table.Yes || aboveNumbers(r.fields, numericColumns(rows[i+1:], d.width)) {
-			d.titles = i
-			return rows[i:]
-		}
-		break
-	}
-	return rows
-}
-
-// judgeHeader decides whether the first row is a header. Whether one of its ids recurs, which also
-// makes it data, takes the whole input to tell, and is left to the caller.
-func (d *dialect) judgeHeader(below []row, hints table.Hints) {
-	d.numeric = numericColumns(below, len(d.first))
-	switch {
-	case hints.Header != table.Unknown:
-		d.header = hints.Header
-	case namesEnds(d.first, hints) || aboveNumbers(d.first, d.numeric):
-		d.header = table.Yes
-	case slices.ContainsFunc(d.first, isNumber):
-		d.header = table.No
-	}
-	if d.header == table.Yes {
-		d.width = len(d.first)
-	} else {
-		d.numeric = numericColumns(append(below, row{fields: d.first}), d.width)
-	}
-}
-
-func aboveNumbers(first []string, numeric []bool) bool {
-	for i, field := range first[:min(len(first), len(numeric))] {
-		if numeric[i] && field != "" && !isNumber(field) {
+// isAboveNumbers reports whether a row has text above a column that holds only numbers.
+func isAboveNumbers(r row, below []row) bool {
+	numbers, others := countValues(below, len(r.fields))
+	for i, field := range r.fields {
+		if numbers[i] > 0 && others[i] == 0 && field != "" && !isValue(field, i) {
 			return true
 		}
 	}
 	return false
 }
 
-func numericColumns(rows []row, width int) []bool {
-	numbers, others := make([]bool, width), make([]bool, width)
+// mostlyNumbers lets a column be numeric in spite of a few other values, so that these are reported as
+// bad weights, and do not turn the weights off.
+func mostlyNumbers(rows []row, width int) []bool {
+	numbers, others := countValues(rows, width)
+	numeric := make([]bool, width)
+	for i := range numeric {
+		numeric[i] = numbers[i] > 0 && numbers[i] >= others[i]
+	}
+	return numeric
+}
+
+func countValues(rows []row, width int) (numbers, others []int) {
+	numbers, others = make([]int, width), make([]int, width)
 	for _, r := range rows {
 		for i, field := range r.fields[:min(width, len(r.fields))] {
-			if field != "" && !r.remark {
-				numbers[i], others[i] = true, others[i] || !isNumber(field)
+			switch {
+			case field == "" || r.marked && (i > 0 || isRemark(r.from.Text) || isNumber(field[1:])):
+			case isValue(field, i):
+				numbers[i]++
+			default:
+				others[i]++
 			}
 		}
 	}
-	for i := range numbers {
-		numbers[i] = numbers[i] && !others[i]
-	}
-	return numbers
+	return numbers, others
 }
 
-// isNumber leaves out the words that Go reads as numbers, such as "nan" and "inf", which are names too.
+// isValue also takes words like "NaN" for numbers, except in the first two columns, where they are names.
+func isValue(field string, column int) bool {
+	if column < 2 || len(field) > len("-Infinity") || isNumber(field) {
+		return isNumber(field)
+	}
+	_, err := strconv.ParseFloat(field, 64)
+	return err == nil
+}
+
+var number = regexp.MustCompile(`^[-+]?(\d+[.,]?\d*|[.,]\d+|\d{1,3}([.,]\d{3})+[.,]\d+)([eE][-+]?\d+)?$`)
+
 func isNumber(field string) bool {
-	_, err := strconv.ParseFloat(strings.Replace(field, ",", ".", 1), 64)
-	return (err == nil || errors.Is(err, strconv.ErrRange)) && strings.Trim(field, "0123456789+-.,eE") == ""
+	rest := strings.TrimLeft(field, "0123456789")
+	return field != "" && (rest == "" || strings.ContainsAny(rest[:1], "+-.,eE") && number.MatchString(field))
 }

@@ -18,7 +18,14 @@ type Batch struct {
 	FirstRow int64
 
 	DecimalComma bool // Whether a comma in a number is its decimal point.
+
+	// Only formats that describe a graph fill these. Rows may be zero in a batch that has Nodes.
+	Mutual []bool    // Nil, or for each row whether its edge runs both ways in a directed graph too.
+	Nodes  [2]Column // Ids of the first column and of the second that exist, with an edge or without.
 }
+
+// HasNodes reports whether the batch declares any nodes.
+func (b *Batch) HasNodes() bool { return b.Nodes[0].Len()+b.Nodes[1].Len() > 0 }
 
 // Place says where row i is, as a user would look for it.
 func (b *Batch) Place(i int) string { return fmt.Sprintf("%s %d", b.Unit, b.Number(i)) }
@@ -75,7 +82,7 @@ func (b *Batch) Keep(keep func(row int) bool) *Batch {
 		}
 		kept.Columns = append(kept.Columns, column)
 	}
-	kept.Rows = len(rows)
+	kept.Rows, kept.Mutual, kept.Nodes = len(rows), take(b.Mutual, rows), b.Nodes
 	return kept
 }
 

@@ -64,6 +64,8 @@ type Part struct {
 	More     int   // How many of those that follow belong to it too.
 	FirstRow int64 // From zero.
 	Bytes    int64 // Its size in storage.
+
+	Detail string `json:",omitempty"` // What a format's Describe has found out for its Scan.
 }
 
 // Layout is what a file holds. One with no fields is empty.
@@ -80,6 +82,9 @@ type Layout struct {
 	// Select is nil unless the file has statistics. It returns Parts without the rows that skip rules
 	// out, given the bounds of each column in them.
 	Select func(skip func(bounds func(column int) Bounds) bool) []Part
+	// Some formats describe a graph, whose ends are their first two columns.
+	Directed  Presence  // Whether the file declares any edge to be directed, or all not to be.
+	NodeTypes [2]string // Of the two ends, if each has ids of its own.
 }
 
 // Format reads one kind of file. Its errors name the file.
@@ -88,5 +93,6 @@ type Format interface {
 	Describe(ctx context.Context, path string, hints Hints) (Layout, error)
 
 	// Scan reads the given columns of one part. A batch is valid until the next one.
+	// In a batch, a Text column may come as Int if its values print back the same, or as String.
 	Scan(ctx context.Context, path string, hints Hints, part Part, columns []int, yield func(*Batch) error) error
 }
