@@ -41,6 +41,7 @@ func LoadGraph(ctx context.Context, paths []string, input Edges) (*Loaded, error
 		return nil, err
 	}
 	noteBadRows(ctx, rows.Bad.Count, rows.Bad.Last)
+	input.Graph.Directed = input.Graph.Directed || plan.Directed
 	loaded := &Loaded{Inputs: plan.Inputs, firstRows: firstRows(rows.Chunks)}
 	loaded.Graph, loaded.Facts, err = edgegraph.Build(ctx, rows, input.Graph)
 	return loaded, err

@@ -56,6 +56,7 @@ func (r *run) buildGraph(ctx context.Context, input Edges, dir string) (adjacenc
 	if err != nil {
 		return adjacency.Graph{}, err
 	}
+	input.Graph.Directed = input.Graph.Directed || plan.Directed
 	built, err := execute[adjacency.Graph](ctx, r, "graph", func(s beam.Scope) beam.PCollection {
 		shards := edges.Read(s, beam.CreateList(s, plan.Splits), edges.Params{Options: input.Read, Dir: r.folder.Work("edges")})
 		return adjacency.Build(s, shards, adjacency.Params{Graph: input.Graph, Dir: dir})

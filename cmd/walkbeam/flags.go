@@ -22,7 +22,11 @@ func edgeFlags(c *cobra.Command, input *pipelines.Edges) {
 	flags.StringVar(&read.Weight, "weight", "", "the weight `column`, or none")
 	flags.StringVar(&read.SrcType, "src-type", "", "the node `type` of sources, such as user, where the two ends have ids of their own")
 	flags.StringVar(&read.DstType, "dst-type", "", "the node `type` of destinations, such as item")
-	flags.BoolVar(&input.Graph.Directed, "directed", false, "follow edges from source to destination only")
+	flags.BoolFunc("directed", "follow edges from source to destination only (default: if the format says so)", func(value string) (err error) {
+		input.Graph.Directed, err = strconv.ParseBool(value)
+		read.Undirected = !input.Graph.Directed
+		return err
+	})
 	choiceFlag(c, &input.Graph.Repeats, "repeats", "what repeated rows amount to (default: sum with weights, else max)", string(graph.Sum), string(graph.Max))
 	choiceFlag(c, &read.Format, "format", "the input's format (default: found from its content)", edgetable.Formats()...)
 	header := func(ifTrue, ifFalse table.Presence) func(string) error {

@@ -24,15 +24,19 @@ const ChunkRows = 1 << 18
 type Rows struct {
 	Source string // A file of the input, for messages.
 	Chunks []edgetable.Rows
+	Nodes  []ids.Column // That exist even if no row names them.
 	Bad    table.BadRows
 }
 
 // Read loads the rows of a plan into memory, in the order of its splits.
 func Read(ctx context.Context, plan *edgetable.Plan, options edgetable.Options) (Rows, error) {
 	chunks, bad := make([][]edgetable.Rows, len(plan.Splits)), make([]table.BadRows, len(plan.Splits))
+	nodes := make([]ids.Column, len(plan.Splits))
 	err := parallel.For(ctx, len(plan.Splits), func(_, i int) (err error) {
 		var held edgetable.Rows
 		bad[i], err = edgetable.Read(ctx, plan.Splits[i], options, func(rows edgetable.Rows) error {
+			nodes[i].Append(rows.Nodes)
+			rows.Nodes = ids.Column{}
 			if held.Append(rows); held.Len() >= ChunkRows {
 				chunks[i], held = append(chunks[i], held), edgetable.Rows{}
 			}
@@ -43,7 +47,7 @@ func Read(ctx context.Context, plan *edgetable.Plan, options edgetable.Options) 
 		}
 		return err
 	})
-	all := Rows{Source: plan.Splits[0].Path, Chunks: slices.Concat(chunks...)}
+	all := Rows{Source: plan.Splits[0].Path, Chunks: slices.Concat(chunks...), Nodes: nodes}
 	for i := 0; i < len(bad) && err == nil; i++ {
 		err = all.Bad.Add(bad[i], options.MaxBadRows)
 	}
@@ -60,13 +64,13 @@ func Build(ctx context.Context, rows Rows, params graph.Params) (stagefile.Graph
 	return g, output.Facts{
 		Nodes: int64(g.Nodes()), Edges: tally.Edges, Directed: g.Directed, Weighted: g.Weighted(), IDType: g.IDs.IDType(),
 		Rows: output.Rows{
-			Read: tally.Edges + tally.Repeats + tally.ZeroWeight + rows.Bad.Count,
-			Used: tally.Edges, Repeats: tally.Repeats, ZeroWeight: tally.ZeroWeight, Bad: rows.Bad.Count,
+			Read: tally.used + tally.Repeats + tally.ZeroWeight + rows.Bad.Count,
+			Used: tally.used, Repeats: tally.Repeats, ZeroWeight: tally.ZeroWeight, Bad: rows.Bad.Count,
 		},
 	}, nil
 }
 
-func build(ctx context.Context, rows Rows, params graph.Params) (g stagefile.Graph, tally graph.Tally, err error) {
+func build(ctx context.Context, rows Rows, params graph.Params) (g stagefile.Graph, tally tally, err error) {
 	if len(rows.Chunks) == 0 {
 		return g, tally, fault.NoInput.Errorf("%s: %w", rows.Source, edgetable.ErrNoEdges)
 	}
@@ -75,7 +79,7 @@ func build(ctx context.Context, rows Rows, params graph.Params) (g stagefile.Gra
 		ends = append(ends, chunk.Src, chunk.Dst)
 	}
 	var numbers [][]int32
-	if g.IDs, numbers, err = ids.Number(ctx, ends); errors.Is(err, ids.ErrTooMany) {
+	if g.IDs, numbers, err = ids.Number(ctx, append(ends, rows.Nodes...)); errors.Is(err, ids.ErrTooMany) {
 		return g, tally, fault.BadData.Wrap(err)
 	} else if err != nil {
 		return g, tally, err
@@ -84,7 +88,7 @@ func build(ctx context.Context, rows Rows, params graph.Params) (g stagefile.Gra
 	for i, chunk := range rows.Chunks {
 		batches[i] = graph.Edges{Src: numbers[2*i], Dst: numbers[2*i+1], Weights: chunk.Weights}
 	}
-	g.Graph, tally, err = graph.Build(ctx, g.IDs.Len(), batches, params)
+	g.Graph, tally, err = buildBothWays(ctx, g.IDs.Len(), batches, rows.Chunks, params)
 	if pair, ok := errors.AsType[graph.OverflowError](err); ok {
 		err = fault.BadData.Errorf("the weights of the rows for the pair %q, %q add up to more than a float64 holds",
 			g.IDs.Text(int(pair.Src)), g.IDs.Text(int(pair.Dst)))

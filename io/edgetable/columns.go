@@ -62,6 +62,10 @@ type chooser struct {
 // else the one that had it in an earlier file with a header, else the first that is free.
 func chooseColumns(path string, layout table.Layout, options Options, earlier *Columns) (Columns, []string, error) {
 	c := &chooser{path: path, fields: layout.Fields}
+	if len(c.fields) == 1 && c.fields[0].Type == "text" {
+		return Columns{}, nil, fault.BadData.Errorf(
+			"%s: found one column, and edges need two, separated by commas, tabs, semicolons, bars or spaces", path)
+	}
 	columns := Columns{Src: c.asked(options.Src, "--src"), Dst: c.asked(options.Dst, "--dst")}
 	switch options.Shape {
 	case Triples:

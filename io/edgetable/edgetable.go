@@ -40,6 +40,9 @@ type Options struct {
 	SrcType string `json:"src_type,omitempty"`
 	DstType string `json:"dst_type,omitempty"`
 
+	// Undirected sets aside the direction that a format declares. See [Plan.Directed].
+	Undirected bool `json:"undirected,omitempty"`
+
 	Format     string         `json:"format,omitempty"`  // One of [Formats].
 	Header     table.Presence `json:"header,omitempty"`  // Whether text files have one.
 	IDType     ids.Type       `json:"id_type,omitempty"` // Pins the type of nodes' ids.

@@ -4,22 +4,59 @@ import (
 	"context"
 	"io"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/walkbeam/walkbeam/io/adjlist"
 	"github.com/walkbeam/walkbeam/io/arrowipc"
 	"github.com/walkbeam/walkbeam/io/delimited"
+	"github.com/walkbeam/walkbeam/io/gml"
+	"github.com/walkbeam/walkbeam/io/graphml"
+	"github.com/walkbeam/walkbeam/io/internal/text"
+	"github.com/walkbeam/walkbeam/io/jsonlines"
+	"github.com/walkbeam/walkbeam/io/konect"
+	"github.com/walkbeam/walkbeam/io/matrixmarket"
+	"github.com/walkbeam/walkbeam/io/networkx"
+	"github.com/walkbeam/walkbeam/io/ntriples"
+	"github.com/walkbeam/walkbeam/io/pajek"
 	"github.com/walkbeam/walkbeam/io/parquetfile"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/io/table"
 )
 
 var formats = map[string]table.Format{
-	"parquet": parquetfile.Format{},
-	"arrow":   arrowipc.Format{},
-	"text":    delimited.Format{},
-	"csv":     delimited.Format{Separators: ",;"},
-	"tsv":     delimited.Format{Separators: "\t"},
+	"parquet":  parquetfile.Format{},
+	"arrow":    arrowipc.Format{},
+	"text":     delimited.Format{},
+	"csv":      delimited.Format{Separators: ",;"},
+	"tsv":      delimited.Format{Separators: "\t"},
+	"jsonl":    jsonlines.Format{},
+	"konect":   konect.Format{},
+	"networkx": networkx.Format,
+	"adjlist":  adjlist.Format{},
+	"mtx":      matrixmarket.Format{},
+	"graphml":  graphml.Format,
+	"gml":      gml.Format,
+	"pajek":    pajek.Format,
+	"ntriples": ntriples.Format{},
+}
+
+// textFormats are told from plain delimited text by how they start, or else by their extensions.
+var textFormats = []struct {
+	name       string
+	matches    func(start []byte) bool
+	extensions []string
+}{
+	{"mtx", matrixmarket.Matches, nil},
+	{"konect", konect.Matches, nil},
+	{"graphml", graphml.Matches, []string{".graphml"}},
+	{"gml", gml.Matches, []string{".gml"}},
+	{"pajek", pajek.Matches, nil},
+	{"jsonl", jsonlines.Matches, []string{".jsonl", ".ndjson"}},
+	{"ntriples", ntriples.Matches, []string{".nt", ".nq"}},
+	{"networkx", networkx.Matches, nil},
+	{"adjlist", adjlist.Matches, []string{".adjlist", ".adj"}},
 }
 
 // Formats lists the names of the formats.
@@ -47,5 +84,24 @@ func detectFormat(ctx context.Context, path string) (string, error) {
 	if arrowipc.Detect(start) {
 		return "arrow", err
 	}
-	return "text", err
+	return detectText(ctx, path)
+}
+
+func detectText(ctx context.Context, file string) (string, error) {
+	start, err := text.Start(ctx, file)
+	if err != nil {
+		return "", err
+	}
+	name, byName := strings.ToLower(file), "text"
+	for _, compression := range []string{".gz", ".zst", ".bz2"} {
+		name = strings.TrimSuffix(name, compression)
+	}
+	for _, format := range textFormats {
+		if format.matches(start) {
+			return format.name, nil
+		} else if slices.Contains(format.extensions, path.Ext(name)) {
+			byName = format.name
+		}
+	}
+	return byName, nil
 }

@@ -23,6 +23,7 @@ type Split struct {
 	Query    source.Query // Its columns are the source, the destination, the weight if Weighted, and perhaps the key.
 	Names    []string     // Of those columns, for messages.
 	Weighted bool
+	Declared Declared
 }
 
 // Input is a file or a table, and how it is read.
@@ -44,6 +45,9 @@ type Plan struct {
 	Inputs  []Input
 	Splits  []Split
 	Notices []string // What was decided for the user, each said once.
+
+	// Directed says that a file declares its edges directed, and the options let it. The graph must then be built so.
+	Directed bool
 }
 
 // NewPlan looks at the start or the footer of each file that [source.Find] found.
@@ -65,6 +69,9 @@ func NewPlan(ctx context.Context, inputs []source.Input, options Options) (*Plan
 		return nil, err
 	}
 	if err := p.settleHeaders(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.heedDeclarations(); err != nil {
 		return nil, err
 	}
 	for i := range files {
@@ -164,6 +171,7 @@ func (p *planner) add(i int) (err error) {
 
 	split := Split{Path: input.Path, Format: input.Format, Hints: p.options.hints(), Weighted: input.Columns.Weight != nil}
 	var columns []int
+	split.Declared = p.declared(layout)
 	for _, choice := range []*Choice{input.Columns.Src, input.Columns.Dst, input.Columns.Weight, input.Columns.Key} {
 		if choice != nil {
 			columns, split.Names = append(columns, choice.Index), append(split.Names, choice.Name)

@@ -1,14 +1,10 @@
 package edgetable
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/ids"
@@ -19,6 +15,9 @@ type Rows struct {
 	Src, Dst ids.Column
 	Weights  []float64  // Nil if there is no such column.
 	Keys     ids.Column // Each row's relation or graph. Empty if there is no such column.
+
+	Mutual []bool     // Nil, or for each row whether it runs both ways in a directed graph too.
+	Nodes  ids.Column // That the file declares. They are no rows, and may be all that there is.
 }
 
 // Len returns the number of rows.
@@ -26,6 +25,12 @@ func (r *Rows) Len() int { return r.Src.Len() }
 
 // Append adds the rows of other.
 func (r *Rows) Append(other Rows) {
+	if r.Mutual != nil || other.Mutual != nil {
+		mutual := append(r.Mutual, make([]bool, r.Len()+other.Len()-len(r.Mutual))...)
+		copy(mutual[r.Len():], other.Mutual)
+		r.Mutual = mutual
+	}
+	r.Nodes.Append(other.Nodes)
 	r.Src.Append(other.Src)
 	r.Dst.Append(other.Dst)
 	r.Keys.Append(other.Keys)
@@ -37,20 +42,20 @@ func (r *Rows) Reset() {
 	r.Src.Reset(ids.Int64)
 	r.Dst.Reset(ids.Int64)
 	r.Keys.Reset(ids.Int64)
-	r.Weights = r.Weights[:0]
+	r.Nodes.Reset(ids.Int64)
+	r.Weights, r.Mutual = r.Weights[:0], nil
 }
 
 // Read yields the good rows of a split in batches, each valid until the next, and counts the others.
 func Read(ctx context.Context, split Split, options Options, yield func(Rows) error) (table.BadRows, error) {
-	r := reader{Split: split, options: options}
+	r := reader{Split: split, options: options, types: split.nodeTypes(options)}
 	err := split.Query.Scan(ctx, formats[split.Format], split.Path, split.Hints, split.Part, func(b *table.Batch) error {
-		rows := r.convert(b)
-		if len(r.causes) > 0 {
-			good, err := r.dropBad(b)
-			if err != nil || good.Rows == 0 {
-				return err
-			}
-			rows = r.convert(good) // Anew, so that a bad row has no say in the type of ids.
+		rows, err := r.goodRows(b)
+		if err == nil && b.HasNodes() {
+			rows.Nodes, err = r.nodes(b)
+		}
+		if err != nil || rows.Len()+rows.Nodes.Len() == 0 {
+			return err
 		}
 		return yield(rows)
 	})
@@ -60,10 +65,26 @@ func Read(ctx context.Context, split Split, options Options, yield func(Rows) er
 type reader struct {
 	Split
 	options Options
+	types   [2]string // The node types of the source and the destination, if any.
 	scratch Rows
 	typed   Rows           // More scratch, for ids with node types.
 	causes  map[int]string // Of the current batch's bad rows.
 	bad     table.BadRows
+}
+
+func (r *reader) goodRows(b *table.Batch) (Rows, error) {
+	if b.Rows == 0 {
+		return Rows{}, nil
+	}
+	rows := r.convert(b)
+	if len(r.causes) == 0 {
+		return rows, nil
+	}
+	good, err := r.dropBad(b)
+	if err != nil || good.Rows == 0 {
+		return Rows{}, err
+	}
+	return r.convert(good), nil // Anew, so that a bad row has no say in the type of ids.
 }
 
 func (r *reader) convert(b *table.Batch) Rows {
@@ -82,10 +103,13 @@ func (r *reader) convert(b *table.Batch) Rows {
 		Src: b.Columns[0].IDs(r.options.IDType, &r.scratch.Src, reject(0)),
 		Dst: b.Columns[1].IDs(r.options.IDType, &r.scratch.Dst, reject(1)),
 	}
-	if r.options.SrcType != "" {
-		r.typed.Src = rows.Src.WithNodeType(r.options.SrcType, r.typed.Src)
-		r.typed.Dst = rows.Dst.WithNodeType(r.options.DstType, r.typed.Dst)
+	if r.types[0] != "" {
+		r.typed.Src = rows.Src.WithNodeType(r.types[0], r.typed.Src)
+		r.typed.Dst = rows.Dst.WithNodeType(r.types[1], r.typed.Dst)
 		rows = r.typed
+	}
+	if rows.Mutual = b.Mutual; r.Declared.AllMutual {
+		rows.Mutual = slices.Repeat([]bool{true}, b.Rows)
 	}
 	if r.Weighted {
 		r.scratch.Weights = weights(b, &b.Columns[2], r.scratch.Weights[:0], reject(2))
@@ -106,46 +130,4 @@ func (r *reader) dropBad(b *table.Batch) (*table.Batch, error) {
 		}
 	}
 	return b.Keep(func(row int) bool { return r.causes[row] == "" }), nil
-}
-
-func weights(b *table.Batch, c *table.Column, out []float64, reject func(int, string)) []float64 {
-	for i := range b.Rows {
-		var weight float64
-		switch {
-		case c.IsNull(i):
-			reject(i, "the weight is null")
-		case c.Kind == table.Float:
-			weight = c.Floats[i]
-		case c.Kind == table.Int:
-			weight = float64(c.Ints[i])
-		default:
-			var err error
-			if weight, err = parseWeight(c.At(i), b.DecimalComma); err != nil {
-				reject(i, err.Error())
-			}
-		}
-		if !(weight >= 0 && weight <= math.MaxFloat64) {
-			reject(i, fmt.Sprintf("the weight is %g, and must be finite and not negative", weight))
-		}
-		out = append(out, weight)
-	}
-	return out
-}
-
-func parseWeight(text []byte, decimalComma bool) (float64, error) {
-	number := bytes.TrimSpace(text)
-	if len(number) == 0 {
-		return 0, errors.New("the weight is empty")
-	}
-	if decimalComma && bytes.IndexByte(number, ',') >= 0 {
-		number = bytes.Replace(number, []byte(","), []byte("."), 1)
-	}
-	weight, err := strconv.ParseFloat(string(number), 64)
-	switch {
-	case errors.Is(err, strconv.ErrRange):
-		return 0, fmt.Errorf("the weight %s is too large", table.Quote(text))
-	case err != nil:
-		return 0, fmt.Errorf("the weight %s is not a number like 1234.5", table.Quote(text))
-	}
-	return weight, nil
 }

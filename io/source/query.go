@@ -64,7 +64,7 @@ func (q Query) Scan(
 		if err != nil {
 			return fault.BadData.Errorf("%s: %w", path, err)
 		}
-		if b.Rows == 0 && stored.Rows > 0 {
+		if b.Rows == 0 && stored.Rows > 0 && !b.HasNodes() {
 			return nil
 		}
 		return yield(b)
@@ -108,6 +108,9 @@ func (s *scanner) filter(stored, b *table.Batch) error {
 		columns, err := s.values(stored, s.Where[i].Ref)
 		if err != nil {
 			return err
+		}
+		if c, kind := &columns[0], s.Where[i].Ref.Kind; c.Kind == table.Int && (kind == table.Text || kind == table.String) {
+			c.Kind, c.Column = table.Text, c.AsStrings()
 		}
 		comparison.DecimalComma = stored.DecimalComma
 		for row, dropped := range s.drop {

@@ -15,7 +15,7 @@ import (
 
 type column = arrowfile.Column
 
-// WriteEdges stores checked rows.
+// WriteEdges stores checked rows. Their Nodes go to a file of their own, with [WriteNodes].
 func WriteEdges(ctx context.Context, path string, rows edgetable.Rows) error {
 	columns := []column{arrowfile.IDs("src", rows.Src), arrowfile.IDs("dst", rows.Dst)}
 	if rows.Weights != nil {
@@ -23,6 +23,15 @@ func WriteEdges(ctx context.Context, path string, rows edgetable.Rows) error {
 	}
 	if rows.Keys.Len() > 0 {
 		columns = append(columns, arrowfile.IDs("key", rows.Keys))
+	}
+	if rows.Mutual != nil {
+		flags := make([]int32, len(rows.Mutual))
+		for i, mutual := range rows.Mutual {
+			if mutual {
+				flags[i] = 1
+			}
+		}
+		columns = append(columns, column{Name: "mutual", Data: arrowfile.Numbers(flags)})
 	}
 	return arrowfile.Write(ctx, path, nil, columns...)
 }
@@ -32,8 +41,22 @@ func ReadEdges(ctx context.Context, path string) (rows edgetable.Rows, release f
 	release, err = arrowfile.Read(ctx, path, func(f arrowfile.File) {
 		rows.Src, rows.Dst, rows.Keys = f.IDs("src"), f.IDs("dst"), f.IDs("key")
 		rows.Weights = arrowfile.AsNumbers[float64](f.Column("weight"))
+		for _, flag := range arrowfile.AsNumbers[int32](f.Column("mutual")) {
+			rows.Mutual = append(rows.Mutual, flag != 0)
+		}
 	})
 	return rows, release, err
+}
+
+// WriteNodes stores the nodes that a file declares.
+func WriteNodes(ctx context.Context, path string, nodes ids.Column) error {
+	return arrowfile.Write(ctx, path, nil, arrowfile.IDs("id", nodes))
+}
+
+// ReadNodes undoes [WriteNodes].
+func ReadNodes(ctx context.Context, path string) (nodes ids.Column, release func(), err error) {
+	release, err = arrowfile.Read(ctx, path, func(f arrowfile.File) { nodes = f.IDs("id") })
+	return nodes, release, err
 }
 
 // Vocabulary is distinct ids and how often each occurs.

@@ -29,6 +29,9 @@ type Shard struct {
 	Source string   // The file that they came from.
 	Paths  []string // Files that [stagefile.ReadEdges] reads.
 
+	// NodePaths are files that [stagefile.ReadNodes] reads, of nodes that exist even if no row names them.
+	NodePaths []string
+
 	Bad        table.BadRows
 	MaxBadRows int64 // Over all shards.
 }
@@ -55,6 +58,14 @@ func Open(ctx context.Context, shards []Shard) (rows edgegraph.Rows, release fun
 				return rows, nil, err
 			}
 			rows.Chunks, releases = append(rows.Chunks, chunk), append(releases, unmap)
+		}
+		for _, path := range shard.NodePaths {
+			nodes, unmap, err := stagefile.ReadNodes(ctx, path)
+			if err != nil {
+				release()
+				return rows, nil, err
+			}
+			rows.Nodes, releases = append(rows.Nodes, nodes), append(releases, unmap)
 		}
 	}
 	return rows, release, nil
@@ -91,19 +102,28 @@ func (fn *readFn) FinishBundle(emit func(Shard)) error { return fn.pool.Finish(e
 func (fn *readFn) read(ctx context.Context, split edgetable.Split) (shard Shard, err error) {
 	shard = Shard{Number: split.Number, Source: split.Path, MaxBadRows: fn.Params.Options.MaxBadRows}
 	var held edgetable.Rows
-	flush := func() error {
-		path := stage.PartName(fn.Params.Dir, split.Number, fmt.Sprintf("-%d.arrow", len(shard.Paths)))
-		shard.Paths = append(shard.Paths, path)
+	addPath := func(paths *[]string) string {
+		path := stage.PartName(fn.Params.Dir, split.Number, fmt.Sprintf("-%d.arrow", len(shard.Paths)+len(shard.NodePaths)))
+		*paths = append(*paths, path)
+		return path
+	}
+	flush := func() (err error) {
 		defer held.Reset()
-		return stagefile.WriteEdges(ctx, path, held)
+		if held.Len() > 0 {
+			err = stagefile.WriteEdges(ctx, addPath(&shard.Paths), held)
+		}
+		if err == nil && held.Nodes.Len() > 0 {
+			err = stagefile.WriteNodes(ctx, addPath(&shard.NodePaths), held.Nodes)
+		}
+		return err
 	}
 	shard.Bad, err = edgetable.Read(ctx, split, fn.Params.Options, func(rows edgetable.Rows) error {
-		if held.Append(rows); held.Len() < edgegraph.ChunkRows {
+		if held.Append(rows); held.Len()+held.Nodes.Len() < edgegraph.ChunkRows {
 			return nil
 		}
 		return flush()
 	})
-	if err == nil && held.Len() > 0 {
+	if err == nil {
 		err = flush()
 	}
 	return shard, err
