@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/output"
@@ -18,8 +17,7 @@ import (
 
 func init() {
 	stage.RegisterRecord[Graph]()
-	register.DoFn3x2[context.Context, string, func(*edges.Shard) bool, Graph, error](&buildFn{})
-	register.Iter1[edges.Shard]()
+	stage.RegisterDoFn(&buildFn{})
 }
 
 // Graph describes a stored graph.

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/edgetable"
@@ -19,8 +18,7 @@ import (
 func init() {
 	stage.RegisterRecord[edgetable.Split]()
 	stage.RegisterRecord[Shard]()
-	register.DoFn3x1[context.Context, edgetable.Split, func(Shard), error](&readFn{})
-	register.Emitter1[Shard]()
+	stage.RegisterDoFn(&readFn{})
 }
 
 // Shard is the good rows of one split.

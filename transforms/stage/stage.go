@@ -12,15 +12,15 @@ import (
 	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/walkbeam/walkbeam/io/storage"
 )
 
 func init() {
-	register.Function1x2(withOneKey)
-	register.DoFn3x1[context.Context, string, func(*beam.T) bool, error](&saveFn{})
-	register.Iter1[beam.T]()
+	beam.RegisterFunction(withOneKey)
+	beam.RegisterFunction(encodeRecord)
+	beam.RegisterFunction(decodeRecord)
+	RegisterDoFn(&saveFn{})
 }
 
 // RegisterRecord lets values of type T travel between workers, as JSON. Call it from init.
@@ -28,10 +28,11 @@ func RegisterRecord[T any]() {
 	beam.RegisterCoder(reflect.TypeFor[T](), encodeRecord, decodeRecord)
 }
 
-func init() {
-	beam.RegisterFunction(encodeRecord)
-	beam.RegisterFunction(decodeRecord)
-}
+// RegisterDoFn lets a DoFn, given as a pointer, travel to workers. Call it from init.
+//
+// Beam then calls it by reflection, which a few records do not feel. Beam's own register.DoFn spares
+// that, but takes half a minute and over a gigabyte to compile for each package that uses it.
+func RegisterDoFn(fn any) { beam.RegisterType(reflect.TypeOf(fn).Elem()) }
 
 func encodeRecord(record beam.T) ([]byte, error) { return json.Marshal(record) }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/fault"
@@ -17,7 +16,7 @@ import (
 	"github.com/walkbeam/walkbeam/transforms/stage"
 )
 
-func init() { register.DoFn2x2[context.Context, Model, Model, error](&refineFn{}) }
+func init() { stage.RegisterDoFn(&refineFn{}) }
 
 // RefineParams configures [Refine].
 type RefineParams struct {

@@ -7,7 +7,6 @@ import (
 	"runtime/debug"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/walkbeam/walkbeam/io/corpus"
 	"github.com/walkbeam/walkbeam/io/fault"
@@ -24,7 +23,7 @@ import (
 
 func init() {
 	stage.RegisterRecord[Model]()
-	register.DoFn2x2[context.Context, vocabulary.Corpus, Model, error](&trainFn{})
+	stage.RegisterDoFn(&trainFn{})
 }
 
 // Model describes stored vectors.

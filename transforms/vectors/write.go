@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/stagefile"
@@ -14,9 +13,8 @@ import (
 
 func init() {
 	stage.RegisterRecord[Part]()
-	register.DoFn3x0[context.Context, Model, func(Part)](&cutFn{})
-	register.DoFn3x1[context.Context, Part, func(Part), error](&writeFn{})
-	register.Emitter1[Part]()
+	stage.RegisterDoFn(&cutFn{})
+	stage.RegisterDoFn(&writeFn{})
 }
 
 // Part is one file of an embedding table.

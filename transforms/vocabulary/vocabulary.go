@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/corpus"
@@ -25,10 +24,8 @@ func init() {
 	stage.RegisterRecord[corpus.Split]()
 	stage.RegisterRecord[shard]()
 	stage.RegisterRecord[Corpus]()
-	register.DoFn3x1[context.Context, corpus.Split, func(shard), error](&countFn{})
-	register.DoFn3x2[context.Context, string, func(*shard) bool, Corpus, error](&mergeFn{})
-	register.Emitter1[shard]()
-	register.Iter1[shard]()
+	stage.RegisterDoFn(&countFn{})
+	stage.RegisterDoFn(&mergeFn{})
 }
 
 // Corpus is a corpus and its vocabulary.

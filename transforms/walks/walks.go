@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/corpus"
@@ -18,10 +17,8 @@ import (
 func init() {
 	stage.RegisterRecord[walkRange]()
 	stage.RegisterRecord[corpus.Split]()
-	register.DoFn3x0[context.Context, adjacency.Graph, func(walkRange)](&cutFn{})
-	register.DoFn3x1[context.Context, walkRange, func(corpus.Split), error](&generateFn{})
-	register.Emitter1[walkRange]()
-	register.Emitter1[corpus.Split]()
+	stage.RegisterDoFn(&cutFn{})
+	stage.RegisterDoFn(&generateFn{})
 }
 
 // Params configures [Generate].
