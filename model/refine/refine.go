@@ -51,7 +51,7 @@ func Refine(ctx context.Context, g *graph.Graph, vectors matrix.Matrix) (matrix.
 	if err != nil {
 		return matrix.Matrix{}, err
 	}
-	every := upTo(vectors.Dim)
+	every := matrix.Every(vectors.Dim)
 	return refined, parallel.Ranges(ctx, g.Nodes(), rowsPerTask, func(_, from, to int) {
 		before := make([]float32, vectors.Dim)
 		for v := from; v < to; v++ {
@@ -93,7 +93,7 @@ func propagate(ctx context.Context, g *graph.Graph, vectors matrix.Matrix) (matr
 // vector in its mean, since the mean of more is less noisy.
 func secondMoments(ctx context.Context, g *graph.Graph, rows matrix.Matrix) (*mat.SymDense, error) {
 	const block = 64 // Rows summed in float32 at once. They stay in the first-level cache.
-	dim, every := rows.Dim, upTo(block)
+	dim, every := rows.Dim, matrix.Every(block)
 	// Stripes are summed apart and then in order, so that the threads have no say in the rounding.
 	stripes := make([][]float64, min(max(1, (1<<22)/(dim*dim)), 64, 1+rows.Rows()/(4*block)))
 	err := parallel.For(ctx, len(stripes), func(_, stripe int) error {
@@ -146,12 +146,4 @@ func scaledAxes(moments *mat.SymDense) (matrix.Matrix, error) {
 		}
 	}
 	return axes, nil
-}
-
-func upTo(n int) []int32 {
-	numbers := make([]int32, n)
-	for i := range numbers {
-		numbers[i] = int32(i)
-	}
-	return numbers
 }
