@@ -27,7 +27,7 @@ import (
 )
 
 // Version is walkbeam's version.
-const Version = "0.1.0"
+const Version = output.Version
 
 // Job is what every job is told. None of it but the input's content changes the result.
 type Job struct {

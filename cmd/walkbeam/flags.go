@@ -55,10 +55,14 @@ func rowFlags(c *cobra.Command, idType *ids.Type, maxBadRows *int64) {
 	c.Flags().Int64Var(maxBadRows, "max-bad-rows", 0, "skip up to `n` bad rows instead of stopping")
 }
 
+func corpusFlags(c *cobra.Command, params *walk.Params) {
+	c.Flags().IntVar(&params.Walks, "walks", params.Walks, "walks that start at each node")
+	c.Flags().IntVar(&params.Length, "length", params.Length, "nodes in a walk, the start included")
+}
+
 func walkFlags(c *cobra.Command, params *walk.Params) {
 	flags := c.Flags()
-	flags.IntVar(&params.Walks, "walks", params.Walks, "walks that start at each node")
-	flags.IntVar(&params.Length, "length", params.Length, "nodes in a walk, the start included")
+	corpusFlags(c, params)
 	flags.Float64VarP(&params.P, "p", "p", params.P, "below 1, walks step back more often")
 	flags.Float64VarP(&params.Q, "q", "q", params.Q, "below 1, walks stray further; above 1, they stay near")
 }

@@ -29,8 +29,7 @@ disk is for embed with node2vec, at the given --dim, --walks and --length.`,
 	var input pipelines.Edges
 	e := pipelines.DefaultEmbedding()
 	edgeFlags(c, &input)
-	c.Flags().IntVar(&e.Walk.Walks, "walks", e.Walk.Walks, "walks that start at each node")
-	c.Flags().IntVar(&e.Walk.Length, "length", e.Walk.Length, "nodes in a walk, the start included")
+	corpusFlags(c, &e.Walk)
 	c.Flags().IntVar(&e.Training.SkipGram.Dim, "dim", e.Training.SkipGram.Dim, "values in a vector")
 	return asTask(c, func(ctx context.Context, args []string) (answer, error) {
 		found, err := pipelines.Inspect(ctx, args, input, e)

@@ -31,7 +31,7 @@ func asJob(c *cobra.Command, do func(context.Context, pipelines.Job) (*pipelines
 		if err != nil {
 			return answer{}, err
 		}
-		return answer{result.Manifest, func(w io.Writer) { fmt.Fprint(w, summary(result, job.Output)) }, true}, nil
+		return answer{value: result.Manifest, print: func(w io.Writer) { fmt.Fprint(w, summary(result, job.Output)) }, summary: true}, nil
 	})
 }
 

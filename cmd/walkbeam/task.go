@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -19,6 +20,9 @@ type answer struct {
 	value   any             // Printed by --json.
 	print   func(io.Writer) // The form for people.
 	summary bool            // Whether it only sums up what was written, so that --quiet leaves it out.
+
+	stream  func(out io.Writer, asJSON bool) error // In place of the others, for a table that may not fit in memory.
+	verdict error                                  // Ends the command once the answer is shown, as a failed gate does.
 }
 
 // showing is the flags that every command has.
@@ -71,10 +75,13 @@ func (s *showing) run(c *cobra.Command, do func(context.Context) (answer, error)
 	if stop(); err != nil {
 		return err
 	}
-	return s.show(c.OutOrStdout(), got)
+	return cmp.Or(s.show(c.OutOrStdout(), got), got.verdict)
 }
 
 func (s *showing) show(out io.Writer, got answer) error {
+	if got.stream != nil {
+		return got.stream(out, s.asJSON)
+	}
 	if s.asJSON {
 		encoder := json.NewEncoder(out)
 		encoder.SetIndent("", "  ")

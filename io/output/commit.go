@@ -14,6 +14,7 @@ import (
 )
 
 // Commit publishes the staged tables in place of the old ones, and lists their files in m.
+// Old tables whose files m lists already stay as they are.
 //
 // Once the manifest stands beside the staged tables, the commit is decided: if the process dies,
 // the next [Open] finishes it. Until then the old output is untouched.
@@ -22,8 +23,8 @@ func (f *Folder) Commit(ctx context.Context, m *Manifest) error {
 	if err != nil {
 		return err
 	}
+	kept := len(m.Files)
 	// Each name gets a tag, so that a file of one run is never taken for that of another.
-	m.Files = nil
 	for _, file := range staged {
 		from := storage.Join(f.staging(), file.Path)
 		if storage.Hidden(path.Base(file.Path)) { // Left by an attempt that died.
@@ -37,8 +38,9 @@ func (f *Folder) Commit(ctx context.Context, m *Manifest) error {
 	if err != nil {
 		return err
 	}
-	err = parallel.For(ctx, len(m.Files), func(_, i int) error { return sync(storage.Join(f.staging(), m.Files[i].Path)) })
-	if err != nil {
+	added := m.Files[kept:]
+	err = parallel.For(ctx, len(added), func(_, i int) error { return sync(storage.Join(f.staging(), added[i].Path)) })
+	if sortFiles(m.Files); err != nil {
 		return err
 	}
 	if err := f.inspect(ctx); err != nil {

@@ -12,6 +12,9 @@ import (
 	"github.com/walkbeam/walkbeam/model/ids"
 )
 
+// Version is walkbeam's version.
+const Version = "0.1.0"
+
 // FormatVersion is the version of the output folder's layout and files.
 const FormatVersion = 1
 
@@ -33,11 +36,15 @@ type Manifest struct {
 	Seconds float64           `json:"seconds"`
 	Stages  []progress.Timing `json:"stages,omitempty"`
 
+	Derived map[string]Derived `json:"derived,omitempty"` // By the names of their tables.
+
 	Epochs      int       `json:"epochs,omitempty"`
 	Loss        *float64  `json:"loss"` // The end of LossCurve; nil if nothing was trained.
 	LossCurve   []float64 `json:"loss_curve,omitempty"`
 	Refined     bool      `json:"refined"`
 	ZeroVectors int64     `json:"zero_vectors"` // Nodes with no edge to learn from.
+
+	Norm int `json:"norm,omitempty"` // Of TransE's distance.
 }
 
 // Facts describes an input.

@@ -1,10 +1,12 @@
 package vectortable
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/internal/progress"
@@ -22,122 +24,170 @@ type Table struct {
 	Matrix matrix.Matrix
 }
 
-// Read loads the table in a folder such as out/embeddings.
-func Read(ctx context.Context, folder string) (Table, error) {
-	files, err := storage.Match(ctx, []string{folder})
+// maxValues bounds a table at 1 TiB of vectors, and so what a damaged footer can ask for.
+const maxValues = 1 << 38
+
+// Read loads the table in a file, or in a folder such as out/embeddings, in file and row order. Its
+// vectors are all of one length, and finite.
+//
+// The ids are read first. They say where each row group's vectors belong, so these are held only once.
+func Read(ctx context.Context, path string) (Table, error) {
+	ctx = progress.Without(ctx)
+	files, err := storage.Match(ctx, []string{path})
 	if err != nil {
 		return Table{}, err
 	}
-	parts := make([]part, len(files))
-	err = parallel.For(progress.Without(ctx), len(files), func(_, i int) error {
-		return fault.BadData.Wrap(parts[i].read(progress.Without(ctx), files[i].Path))
+	perFile := make([][]group, len(files))
+	err = parallel.For(ctx, len(files), func(_, i int) (err error) {
+		perFile[i], err = readIDs(ctx, files[i].Path)
+		return err
 	})
 	if err != nil {
 		return Table{}, err
 	}
+	groups := slices.Concat(perFile...)
+	if len(groups) == 0 {
+		return Table{}, fault.NoInput.Errorf("%s: the table has no rows", path)
+	}
+
 	var t Table
-	for _, p := range parts {
-		t.IDs.Append(p.ids)
-	}
-	if t.IDs.Len() == 0 {
-		return Table{}, fault.NoInput.Errorf("%s: the table has no rows", folder)
-	}
-	dim := slices.MaxFunc(parts, func(a, b part) int { return a.dim - b.dim }).dim
-	t.Matrix = matrix.New(t.IDs.Len(), dim)
-	next := 0
-	for i, p := range parts {
-		if len(p.values) != dim*p.ids.Len() || dim == 0 {
-			return Table{}, fault.BadData.Errorf("%s: %w", files[i].Path, errRagged)
+	dim := groups[0].values / int64(groups[0].ids.Len())
+	for i := range groups {
+		g := &groups[i]
+		switch {
+		case dim < 1 || dim > maxValues/int64(t.IDs.Len()+g.ids.Len()) || g.values != dim*int64(g.ids.Len()):
+			return Table{}, g.ragged()
+		case g.ids.HasNodeTypes() != groups[0].ids.HasNodeTypes():
+			return Table{}, fault.BadData.Errorf("only one of %s and %s has the column type", groups[0].path, g.path)
 		}
-		for vector := range slices.Chunk(p.values, dim) {
-			copy(t.Matrix.Row(next), vector)
-			next++
-		}
+		g.first = t.IDs.Len()
+		t.IDs.Append(g.ids)
+	}
+	t.Matrix = matrix.New(t.IDs.Len(), int(dim))
+	err = parallel.For(ctx, len(groups), func(_, i int) error {
+		g := &groups[i]
+		return g.readVectors(ctx, t.Matrix.Slice(g.first, g.first+g.ids.Len()))
+	})
+	if err != nil {
+		return Table{}, err
 	}
 	return t, nil
 }
 
-var errRagged = errors.New("the vectors are not all of one length")
-
-// part is the content of one file.
-type part struct {
+// group is a row group.
+type group struct {
+	path   string
+	part   table.Part
+	column int // Of the vectors.
+	values int64
 	ids    ids.Column
-	values []float32
-	dim    int
+	first  int // Its first row in the table.
 }
 
-func (p *part) read(ctx context.Context, path string) error {
+func (g *group) ragged() error {
+	return fault.BadData.Errorf("%s: the vectors are not all of one length, or some are null", g.path)
+}
+
+func readIDs(ctx context.Context, path string) (groups []group, err error) {
 	f, err := parquetfile.Open(ctx, path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer f.Close()
 	columns := f.Columns()
 	find := func(name string, lists int) int {
-		return slices.IndexFunc(columns, func(c parquetfile.Column) bool { return c.Name == name && c.Lists == lists })
+		return slices.IndexFunc(columns, func(c parquetfile.Column) bool { return strings.EqualFold(c.Name, name) && c.Lists == lists })
 	}
 	keys, embedding := []int{find("id", 0)}, find("embedding", 1)
 	if keys[0] < 0 || embedding < 0 || columns[embedding].Kind != table.Float {
-		return fmt.Errorf("%s: an embedding table needs the columns id and embedding, a list of floats", path)
+		return nil, fault.BadData.Errorf("%s: an embedding table needs the columns id and embedding, a list of floats", path)
 	}
 	if nodeType := find("type", 0); nodeType >= 0 && columns[nodeType].Kind == table.String {
 		keys = append(keys, nodeType)
 	}
 	if err := columns[keys[0]].CheckIDs(path); err != nil {
+		return nil, err
+	}
+	for _, part := range f.Parts() {
+		g := group{path: path, part: part, column: embedding}
+		if g.values, err = f.Entries(part, embedding); err != nil {
+			return nil, err
+		}
+		if err := (parquetfile.Format{}).Scan(ctx, path, table.Hints{}, part, keys, g.addIDs); err != nil {
+			return nil, err
+		}
+		groups = append(groups, g)
+	}
+	return groups, nil
+}
+
+func (g *group) addIDs(b *table.Batch) (err error) {
+	var scratch ids.Column
+	plain := b.Columns[0].IDs("", &scratch, func(row int, cause string) {
+		if err == nil {
+			err = fault.BadData.Errorf("%s, %s: %s", g.path, b.Place(row), cause)
+		}
+	})
+	if len(b.Columns) == 1 {
+		g.ids.Append(plain)
 		return err
 	}
-	for _, group := range f.Parts() {
-		if err := (parquetfile.Format{}).Scan(ctx, path, table.Hints{}, group, keys, p.addIDs); err != nil {
-			return err
-		}
-		if err := p.addVectors(f, group, embedding); errors.Is(err, errRagged) {
-			return fmt.Errorf("%s: %w", path, err)
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *part) addIDs(b *table.Batch) error {
-	if len(b.Columns) == 1 {
-		p.ids.Append(b.Columns[0].Column)
-		return nil
-	}
-	p.ids = p.ids.AsStrings()
+	g.ids = g.ids.AsStrings()
 	for i := range b.Rows {
-		p.ids.AppendNode(b.Columns[1].At(i), &b.Columns[0].Column, i)
+		g.ids.AppendNode(b.Columns[1].At(i), &plain, i)
 	}
-	return nil
+	return err
 }
 
-func (p *part) addVectors(f *parquetfile.File, group table.Part, column int) error {
-	pages, err := f.Pages(group, column)
+func (g *group) readVectors(ctx context.Context, into matrix.Matrix) (err error) {
+	f, err := parquetfile.Open(ctx, g.path)
 	if err != nil {
 		return err
 	}
-	defer pages.Close()
-	for {
+	defer f.Close()
+	pages, err := f.Pages(g.part, g.column)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, pages.Close()) }()
+	for row, at := 0, 0; ; {
 		page, err := pages.Next()
 		if page == nil || err != nil {
-			if p.dim == 0 && p.ids.Len() == 1 {
-				p.dim = len(p.values)
-			}
 			return err
 		}
-		if page.HasNulls {
-			return errRagged
-		}
-		for i, level := range page.Repetition {
-			if at := len(p.values); level == 0 && p.dim == 0 {
-				p.dim = at
-			} else if level == 0 && at%p.dim != 0 {
-				return errRagged
+		for from := 0; from < page.Entries; { // A stretch of one vector at a time, since it may span pages.
+			to := min(page.Entries, from+into.Dim-at)
+			starts := page.Repetition[from] == 0
+			if page.HasNulls || row == into.Rows() || starts != (at == 0) || bytes.IndexByte(page.Repetition[from+1:to], 0) >= 0 {
+				return g.ragged()
 			}
-			if page.Indexes != nil {
-				i = int(page.Indexes[i])
+			if !narrow(into.Row(row)[at:], page, from, to) {
+				return fault.BadData.Errorf("%s: the vector of %s has a value that is not a finite float32",
+					g.path, table.Quote([]byte(g.ids.Text(row))))
 			}
-			p.values = append(p.values, float32(page.Values.Floats[i]))
+			if at, from = at+to-from, to; at == into.Dim {
+				row, at = row+1, 0
+			}
 		}
 	}
+}
+
+// narrow copies some of a page's values, and reports whether they are finite.
+func narrow(into []float32, page *parquetfile.Page, from, to int) bool {
+	into = into[:to-from]
+	if page.Indexes == nil {
+		for i, value := range page.Values.Floats[from:to] {
+			into[i] = float32(value)
+		}
+	} else {
+		for i, index := range page.Indexes[from:to] {
+			into[i] = float32(page.Values.Floats[index])
+		}
+	}
+	const exponent, carry = 0xff << 23, 1 << 23
+	var flags uint32
+	for _, value := range into {
+		flags |= math.Float32bits(value)&exponent + carry // Only a full exponent carries into the sign.
+	}
+	return flags>>31 == 0
 }
