@@ -2,9 +2,10 @@
 // (Zhang, Dong, Wang, Tang and Ding, IJCAI 2019, section 3.2).
 //
 // Each vector becomes the mean of its node's and its neighbours', which damps the graph's high
-// frequencies, where the noise of sampling lies. The result is turned to its principal axes, which
-// are scaled to the square roots of their singular values, and rows get one common length. ProNE
-// applies a band-pass filter first; on skip-gram vectors that costs 18 more products and gains nothing.
+// frequencies, where the noise of sampling lies; in a sparse graph this is repeated. The result is
+// turned to its principal axes, which are scaled to the square roots of their singular values, and
+// rows get one common length. ProNE applies a band-pass filter first; on skip-gram vectors that costs
+// 18 more products and gains nothing.
 package refine
 
 import (
@@ -12,14 +13,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/model/graph"
-	"github.com/walkbeam/walkbeam/model/internal/alias"
 	"github.com/walkbeam/walkbeam/model/internal/kernel"
 	"github.com/walkbeam/walkbeam/model/matrix"
 )
@@ -39,7 +38,7 @@ func Refine(ctx context.Context, g *graph.Graph, vectors matrix.Matrix) (matrix.
 	if err != nil {
 		return matrix.Matrix{}, err
 	}
-	refined, err := propagate(ctx, g, vectors)
+	refined, err := propagate(ctx, g, vectors, stepsFor(g))
 	if err != nil {
 		return matrix.Matrix{}, err
 	}
@@ -58,33 +57,6 @@ func Refine(ctx context.Context, g *graph.Graph, vectors matrix.Matrix) (matrix.
 			copy(before, refined.Row(v))
 			kernel.Active.Combine(refined.Padded(v), axes.Values, axes.Stride(), every, before)
 			matrix.SetLength(refined.Row(v), Length)
-		}
-	})
-}
-
-// propagate takes a weighted mean over each node's arcs and the node itself, which counts as much
-// as its average arc: so the unit of the weights does not matter.
-func propagate(ctx context.Context, g *graph.Graph, vectors matrix.Matrix) (matrix.Matrix, error) {
-	means, stride := matrix.New(g.Nodes(), vectors.Dim), vectors.Stride()
-	return means, parallel.Ranges(ctx, g.Nodes(), rowsPerTask, func(_, from, to int) {
-		var picks []int32
-		var shares []float32
-		for v := int32(from); v < int32(to); v++ {
-			if !slices.ContainsFunc(vectors.Row(int(v)), func(x float32) bool { return x != 0 }) {
-				continue
-			}
-			picks, shares = append(append(picks[:0], g.From(v)...), v), shares[:0]
-			for _, node := range picks {
-				_ = vectors.Values[int(node)*stride] // The kernel checks no bounds.
-				shares = append(shares, 1/float32(len(picks)))
-			}
-			if arcs := len(picks) - 1; g.Weighted() && arcs > 0 {
-				total := alias.Sum(g.WeightsFrom(v))
-				for k, weight := range g.WeightsFrom(v) {
-					shares[k] *= float32(total.Share(weight) * float64(arcs))
-				}
-			}
-			kernel.Active.Combine(means.Padded(int(v)), vectors.Values, stride, picks, shares)
 		}
 	})
 }

@@ -14,19 +14,21 @@ import (
 
 // denseRefine is the package comment in float64, by a singular value decomposition.
 func denseRefine(g *graph.Graph, vectors matrix.Matrix) *mat.Dense {
-	means, weighted := mat.NewDense(g.Nodes(), vectors.Dim, nil), mat.NewDense(g.Nodes(), vectors.Dim, nil)
+	step, means := mat.NewDense(g.Nodes(), g.Nodes(), nil), mat.NewDense(g.Nodes(), vectors.Dim, nil)
+	means.Apply(func(v, j int, _ float64) float64 { return float64(vectors.Row(v)[j]) }, means)
 	for v := range g.Nodes() {
 		weights := g.WeightsFrom(int32(v))
 		arcs := float64(len(weights))
-		for j := range vectors.Dim {
-			sum := float64(vectors.Row(v)[j])
-			for k, node := range g.From(int32(v)) {
-				sum += arcs * weights[k] / floats.Sum(weights) * float64(vectors.Row(int(node))[j])
-			}
-			means.Set(v, j, sum/(arcs+1))
-			weighted.Set(v, j, sum/math.Sqrt(arcs+1))
+		for k, node := range g.From(int32(v)) {
+			step.Set(v, int(node), arcs/(arcs+1)*weights[k]/floats.Sum(weights))
 		}
+		step.Set(v, v, step.At(v, v)+1/(arcs+1))
 	}
+	for range 2 { // At a mean degree of 8.
+		means.Mul(step, mat.DenseCopyOf(means))
+	}
+	weighted := new(mat.Dense)
+	weighted.Apply(func(v, _ int, x float64) float64 { return x * math.Sqrt(float64(len(g.From(int32(v)))+1)) }, means)
 	var svd mat.SVD
 	var axes, refined mat.Dense
 	svd.Factorize(weighted, mat.SVDThin)
