@@ -19,7 +19,6 @@ import (
 
 const (
 	envPrefix      = "WALKBEAM_"
-	inputsKey      = "inputs"
 	maxConfigBytes = 1 << 20
 
 	// inherited annotates a flag that was set by the environment or the file, not on the command line.
@@ -30,8 +29,8 @@ const (
 type config map[string]yaml.Node
 
 // inheritSettings gives each flag that the command line left out its value from the environment, or
-// else from the config file, which it returns.
-func inheritSettings(c *cobra.Command) (file config, err error) {
+// else from the config file.
+func inheritSettings(c *cobra.Command, _ []string) (err error) {
 	flags := c.Flags()
 	flags.VisitAll(func(flag *pflag.Flag) {
 		variable := envPrefix + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
@@ -42,12 +41,13 @@ func inheritSettings(c *cobra.Command) (file config, err error) {
 	})
 	path, _ := flags.GetString("config")
 	if err != nil || path == "" {
-		return nil, err
+		return err
 	}
-	if file, err = readConfig(c, path); err != nil {
-		return nil, fault.Usage.Errorf("%s: %s", path, err.Error())
+	file, err := readConfig(c, path)
+	if err != nil {
+		return fault.Usage.Errorf("%s: %s", path, err.Error())
 	}
-	return file, file.apply(flags, path, func(name string) bool { return name == inputsKey || anyCommandHas(c.Root(), name) })
+	return file.apply(c, path)
 }
 
 func readConfig(c *cobra.Command, path string) (file config, err error) {
@@ -65,16 +65,17 @@ func readConfig(c *cobra.Command, path string) (file config, err error) {
 	return file, nil
 }
 
-// apply sets the flags that the file names. Any other name is a mistake, unless ignore says otherwise.
-func (file config) apply(flags *pflag.FlagSet, path string, ignore func(name string) bool) error {
+// apply sets the flags that the file names. A name that no command has is a mistake.
+func (file config) apply(c *cobra.Command, path string) error {
+	flags := c.Flags()
 	for _, key := range slices.Sorted(maps.Keys(file)) {
 		node, name := file[key], strings.ToLower(strings.ReplaceAll(key, "_", "-"))
 		place := fmt.Sprintf("%s, line %d, %s", path, node.Line, key)
 		flag := flags.Lookup(name)
-		if flag == nil && ignore(name) {
+		if flag == nil && anyCommandHas(c.Root(), name) {
 			continue
 		} else if flag == nil {
-			return fault.Usage.Errorf("%s: there is no such setting here", place)
+			return fault.Usage.Errorf("%s: there is no such setting", place)
 		}
 		values, err := valuesOf(&node)
 		if err != nil {

@@ -1,0 +1,85 @@
+package transforms_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"testing"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/walkbeam/walkbeam/io/edgetable"
+	"github.com/walkbeam/walkbeam/io/fault"
+	"github.com/walkbeam/walkbeam/io/storage"
+	"github.com/walkbeam/walkbeam/model/ids"
+	"github.com/walkbeam/walkbeam/pipelines"
+	"github.com/walkbeam/walkbeam/transforms/edges"
+	"github.com/walkbeam/walkbeam/transforms/node2vec"
+	"github.com/walkbeam/walkbeam/transforms/stage"
+	"github.com/walkbeam/walkbeam/transforms/vectors"
+)
+
+type call struct {
+	Minutes        float64
+	Caller, Callee int64
+}
+
+func init() {
+	beam.RegisterType(reflect.TypeFor[call]())
+	beam.RegisterFunction(spellRow)
+}
+
+func spellRow(id int64, vector []float32) string { return fmt.Sprint(id, vector) }
+
+// rowsOf runs a pipeline that ends in a table, and returns its rows as text.
+func rowsOf(t *testing.T, runner pipelines.Runner, table func(s beam.Scope, dir string) beam.PCollection) (map[string]bool, error) {
+	dir := t.TempDir()
+	p, s := beam.NewPipelineWithRoot()
+	stage.Save(s, beam.ParDo(s, spellRow, vectors.Rows(s, table(s, dir), ids.Int64)), filepath.Join(dir, "rows.json"))
+	if err := runner.Run(t.Context(), p, dir); err != nil {
+		return nil, err
+	}
+	var rows []string
+	must(t, storage.ReadJSON(t.Context(), filepath.Join(dir, "rows.json"), &rows))
+	set := map[string]bool{}
+	for _, row := range rows {
+		set[row] = true
+	}
+	return set, nil
+}
+
+func embedCalls(calls []call, weight string) func(beam.Scope, string) beam.PCollection {
+	return func(s beam.Scope, dir string) beam.PCollection {
+		options := edgetable.Options{Src: "caller", Dst: "callee", Weight: weight}
+		shards := edges.Collect(s, beam.CreateList(s, calls), edges.Params{Options: options, Dir: dir})
+		return node2vec.Embed(s, shards, node2vec.Defaults(dir))
+	}
+}
+
+func TestAPCollectionOfEdgesGivesTheJobsVectors(t *testing.T) {
+	const nodes = 60
+	job := pipelines.Job{Inputs: []string{ringFiles(t, nodes)}, Output: filepath.Join(t.TempDir(), "out")}
+	_, err := pipelines.Embed(t.Context(), job, pipelines.Edges{}, pipelines.DefaultEmbedding())
+	must(t, err)
+	want, err := rowsOf(t, pipelines.Prism, func(s beam.Scope, _ string) beam.PCollection {
+		return vectors.Open(s, filepath.Join(job.Output, "embeddings"))
+	})
+	must(t, err)
+
+	var calls []call
+	for i := range int64(nodes) {
+		calls = append(calls, call{1, i, (i + 1) % nodes}, call{1, i, 7 * i % nodes})
+	}
+	for _, runner := range []pipelines.Runner{pipelines.Direct, pipelines.Prism} {
+		got, err := rowsOf(t, runner, embedCalls(calls, ""))
+		if must(t, err); len(got) != nodes || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: the %d rows differ from the job's", runner, len(got))
+		}
+	}
+}
+
+func TestABadEdgeInAPCollectionIsBadData(t *testing.T) {
+	if _, err := rowsOf(t, pipelines.Direct, embedCalls([]call{{-1, 1, 2}}, "minutes")); fault.KindOf(err) != fault.BadData {
+		t.Errorf("the error is %v", err)
+	}
+}
