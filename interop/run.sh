@@ -3,6 +3,17 @@
 # Runs the checks that need other tools' readers, writers and servers, after installing those.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+if [[ ! -x .cache/interop/seaweedfs/bin/weed ]]; then
+  if ! command -v micromamba >/dev/null; then
+    echo "interop/run.sh: the S3 server comes from conda-forge, which needs micromamba on the PATH." >&2
+    echo "Install it (https://mamba.readthedocs.io), and run this again." >&2
+    exit 69
+  fi
+  micromamba create --yes --quiet --prefix "$PWD/.cache/interop/seaweedfs" --override-channels --channel conda-forge seaweedfs=4.18
+fi
+if [[ ! -x .cache/interop/fake-gcs-server ]]; then
+  GOBIN="$PWD/.cache/interop" go install github.com/fsouza/fake-gcs-server@v1.56.1
+fi
 venv="$(scripts/venv.sh interop interop/requirements.txt)"
 go build -o .cache/interop/walkbeam ./cmd/walkbeam
 export PYTHONDONTWRITEBYTECODE=1 AWS_EC2_METADATA_DISABLED=true

@@ -91,23 +91,26 @@ func (j Job) run(ctx context.Context, s steps) (result *Result, err error) {
 	if r.manifest.Settings, err = output.NewSettings(append(s.reading, making)...); err != nil {
 		return nil, err
 	}
+	if err := output.CheckApart(ctx, j.Output, j.Inputs); err != nil {
+		return nil, err
+	}
 	if r.files, err = source.Find(ctx, j.Inputs, output.Owned(j.Output)...); err != nil {
 		return nil, nothingRead(cmp.Or(s.subject, "edges"), err)
 	}
 	if r.folder, err = output.Open(ctx, j.Output, j.Work); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, r.folder.Close()) }()
+	defer func() { err = r.folder.Close(ctx, err) }()
 
 	if err := s.read(ctx, r); err != nil {
 		return nil, err
 	}
 	if r.folder.Finished {
 		changes := r.changes(making)
-		if len(changes) == 0 {
+		if len(changes) == 0 && r.folder.Intact {
 			return &Result{r.folder.Old, true}, nil
 		}
-		if !j.Overwrite {
+		if len(changes) > 0 && !j.Overwrite {
 			return nil, fault.Exists.Errorf("%s holds the output of another run: %s; --overwrite replaces it", j.Output, strings.Join(changes, ", "))
 		}
 	}

@@ -67,7 +67,7 @@ func (r *run) buildGraph(ctx context.Context, input Edges, dir string) (adjacenc
 	g := built[0]
 	noteBadRows(ctx, g.Rows.Bad, g.LastBad)
 	r.manifest.Inputs, r.manifest.Facts, r.manifest.Digest = plan.Inputs, g.Facts, g.Digest
-	return g, r.folder.Discard("edges")
+	return g, r.folder.Discard(ctx, "edges")
 }
 
 // planEdges decides how files are read, tells the user what was decided, and announces the reading.

@@ -2,132 +2,132 @@ package output
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
-	"os"
+	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/walkbeam/walkbeam/internal/parallel"
+	"github.com/walkbeam/walkbeam/io/digest"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/storage"
 )
 
-// Commit publishes the staged tables in place of the old ones, and lists their files in m.
-// Old tables whose files m lists already stay as they are.
-//
-// Once the manifest stands beside the staged tables, the commit is decided: if the process dies,
-// the next [Open] finishes it. Until then the old output is untouched.
-func (f *Folder) Commit(ctx context.Context, m *Manifest) error {
-	staged, err := list(f.staging())
-	if err != nil {
-		return err
-	}
-	kept := len(m.Files)
-	// Each name gets a tag, so that a file of one run is never taken for that of another.
-	for _, file := range staged {
-		from := storage.Join(f.staging(), file.Path)
-		if storage.Hidden(path.Base(file.Path)) { // Left by an attempt that died.
-			err = errors.Join(err, os.Remove(from))
-			continue
-		}
-		extension := path.Ext(file.Path)
-		file.Path = strings.TrimSuffix(file.Path, extension) + "-" + m.Space[:8] + extension
-		m.Files, err = append(m.Files, file), errors.Join(err, os.Rename(from, storage.Join(f.staging(), file.Path)))
-	}
-	if err != nil {
-		return err
-	}
-	added := m.Files[kept:]
-	err = parallel.For(ctx, len(added), func(_, i int) error { return sync(storage.Join(f.staging(), added[i].Path)) })
-	if sortFiles(m.Files); err != nil {
-		return err
-	}
-	if err := f.inspect(ctx); err != nil {
-		return err
-	}
-	draft := storage.Join(f.own(), ManifestName)
-	if err := storage.WriteJSON(ctx, draft, m); err != nil {
-		return err
-	}
-	if err := sync(draft); err != nil {
-		return err
-	}
-	if err := os.Rename(draft, storage.Join(f.staging(), ManifestName)); err != nil {
-		return err
-	}
-	return f.rollForward(context.WithoutCancel(ctx))
+const commitName = "commit.json"
+
+// The names of the manifest and the marker while they are staged. Their own would set off schedulers
+// that watch a bucket for them.
+const (
+	stagedManifest = "manifest"
+	stagedMarker   = "marker"
+)
+
+// commit is the decision to publish what a run has staged.
+type commit struct {
+	Run    string            `json:"run"`
+	Files  []storage.Entry   `json:"files"`  // As in the manifest. No new file has the path of an old one.
+	Staged map[string]string `json:"staged"` // For each new file, the path that it is staged under.
 }
 
-// rollForward carries out a decided commit, from wherever it stopped.
-func (f *Folder) rollForward(ctx context.Context) error {
-	m, err := ReadManifest(ctx, f.staging())
-	if fault.KindOf(err) == fault.NoInput {
-		return nil
-	} else if err != nil {
+// Commit publishes the staged tables in place of the old ones, and lists their files in m. Old files
+// that m lists already stay as they are.
+//
+// It first writes all that needs room, and then its decision. Until then the old output is
+// untouched. From then on files only move, and if the process dies the next [Open] moves the rest.
+func (f *Folder) Commit(ctx context.Context, m *Manifest) error {
+	if err := f.lock.guard(ctx, func(ctx context.Context) error { return f.decide(ctx, m) }); err != nil {
 		return err
 	}
-	for _, step := range f.commitSteps(ctx, m) {
-		if err := step(); err != nil {
-			return err
-		}
+	ctx = context.WithoutCancel(ctx)
+	steps, publishes, err := f.remainingSteps(ctx)
+	if err == nil {
+		err = f.take(ctx, steps)
+	}
+	if err != nil {
+		return fmt.Errorf("%w; the next run will finish publishing", err)
+	}
+	if !publishes {
+		return fault.Temporary.Errorf("nothing was published, because files in %s were removed or changed during the run", f.path)
 	}
 	return nil
 }
 
-// commitSteps are each safe to repeat.
-func (f *Folder) commitSteps(ctx context.Context, m *Manifest) []func() error {
-	success := storage.Join(f.path, SuccessName)
-	steps := []func() error{
-		func() error {
-			old, _ := ReadManifest(ctx, f.path) // With no old manifest there are no old files.
-			_, err := f.listOwned(old, m)
-			return err
-		},
-		func() error { return errors.Join(os.RemoveAll(success), sync(f.path)) },
+func (f *Folder) decide(ctx context.Context, m *Manifest) error {
+	if m.Format < 1 || m.Space == "" {
+		return errors.New("a manifest needs a format and a space")
 	}
-	for _, table := range tables {
-		steps = append(steps, func() error { return f.swap(table, m.Files) })
+	if err := f.inspect(ctx); err != nil {
+		return err
 	}
-	manifest := storage.Join(f.own(), ManifestName)
-	return append(steps,
-		func() error { return errors.Join(storage.WriteJSON(ctx, manifest, m), sync(manifest)) },
-		func() error {
-			return errors.Join(os.Rename(manifest, storage.Join(f.path, ManifestName)), sync(f.path))
-		},
-		func() error { return errors.Join(os.WriteFile(success, nil, 0o666), sync(f.path)) },
-		func() error { return os.Remove(storage.Join(f.staging(), ManifestName)) },
-	)
-}
-
-// swap puts the staged table in place, or retires the old one if the new output has none.
-func (f *Folder) swap(table string, files []storage.Entry) error {
-	inTable := func(files []storage.Entry) []storage.Entry {
-		return slices.DeleteFunc(slices.Clone(files), func(file storage.Entry) bool { return path.Dir(file.Path) != table })
-	}
-	staged, err := list(f.staging())
+	c, err := f.gather(ctx, m)
 	if err != nil {
 		return err
 	}
-	live, retired := storage.Join(f.path, table), storage.Join(f.own(), "retired-"+table)
-	switch wanted := inTable(files); {
-	case len(wanted) == 0:
-		return moveIfThere(live, retired)
-	case !slices.Equal(inTable(staged), wanted):
-		return nil // Done before.
-	case exchange(f.Staged(table), live) == nil:
-		return sync(live)
-	}
-	// There is no old table, or the file system cannot exchange two folders.
-	if err := moveIfThere(live, retired); err != nil {
+	m.Files = c.Files
+	manifest, marker, draft := f.Staged(stagedManifest), f.Staged(stagedMarker), f.Staged(commitName)
+	if err := storage.WriteJSON(ctx, manifest, m); err != nil {
 		return err
 	}
-	return errors.Join(os.Rename(f.Staged(table), live), sync(live))
+	if _, err := storage.Write(ctx, marker, func(io.Writer) error { return nil }); err != nil {
+		return err
+	}
+	if f.onDisk {
+		if err := f.prepareFolders(c); err != nil {
+			return err
+		}
+	}
+	if err := storage.WriteJSON(ctx, draft, c); err != nil {
+		return err
+	}
+	if err := f.flushStaged(ctx); err != nil {
+		return err
+	}
+	return storage.Move(ctx, draft, f.own(commitName))
 }
 
-func moveIfThere(from, to string) error {
-	if !exists(from) {
-		return nil
+// gather lists the staged files, and gives them the names that they are published under.
+func (f *Folder) gather(ctx context.Context, m *Manifest) (*commit, error) {
+	staged, err := filesBelow(ctx, f.Staged(""), "")
+	if err != nil {
+		return nil, err
 	}
-	return os.Rename(from, to)
+	tag, err := f.tag(m)
+	if err != nil {
+		return nil, err
+	}
+	c := &commit{Run: f.run, Files: append([]storage.Entry{}, m.Files...), Staged: map[string]string{}}
+	for _, file := range staged {
+		if strings.HasPrefix(path.Base(file.Path), ".") { // Left by an attempt that died.
+			if err := storage.Remove(ctx, f.Staged(file.Path)); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if !slices.Contains(tables, tableOf(file.Path)) {
+			return nil, fmt.Errorf("%s is staged, and belongs to no table", file.Path)
+		}
+		extension := path.Ext(file.Path)
+		name := strings.TrimSuffix(file.Path, extension) + "-" + tag + extension
+		c.Files, c.Staged[name] = append(c.Files, storage.Entry{Path: name, Bytes: file.Bytes}), file.Path
+	}
+	slices.SortStableFunc(c.Files, func(a, b storage.Entry) int {
+		return slices.Index(tables, tableOf(a.Path)) - slices.Index(tables, tableOf(b.Path))
+	})
+	return c, nil
+}
+
+// tag ends the name of each new file. It is the same for equal runs, but never that of the old
+// files, so neither a reader nor an interrupted commit takes a file of one run for that of another.
+func (f *Folder) tag(m *Manifest) (string, error) {
+	identity, err := json.Marshal([]any{m.Command, m.Space, m.Digest})
+	for sum := digest.New(); err == nil; {
+		digest.Add(sum, identity)
+		tag := sum.String()[:8]
+		if f.Old == nil || !slices.ContainsFunc(f.Old.Files, func(old storage.Entry) bool { return strings.Contains(old.Path, tag) }) {
+			return tag, nil
+		}
+	}
+	return "", err
 }

@@ -32,9 +32,3 @@ func Begun(ctx context.Context, folder string) (bool, error) {
 	files, err := storage.Tree(ctx, storage.Join(folder, workName))
 	return len(files) > 0, err
 }
-
-// sortFiles puts files in the order in which a folder is listed.
-func sortFiles(files []storage.Entry) {
-	place := func(file storage.Entry) int { return slices.Index(tables, path.Dir(file.Path)) }
-	slices.SortStableFunc(files, func(a, b storage.Entry) int { return place(a) - place(b) })
-}

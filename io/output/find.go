@@ -3,9 +3,7 @@ package output
 import (
 	"context"
 	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/storage"
@@ -17,13 +15,13 @@ func FindCorpus(ctx context.Context, files []storage.Entry) (walks []storage.Ent
 	manifests := map[string]*Manifest{} // By folder; nil for one that is not an output.
 	var homes []string
 	for _, file := range files {
-		absolute, err := filepath.Abs(file.Path)
+		absolute, err := storage.Abs(file.Path)
 		if err != nil {
 			return nil, "", err
 		}
-		home, table := filepath.Dir(absolute), ""
-		if slices.Contains(tables, filepath.Base(home)) {
-			home, table = filepath.Dir(home), filepath.Base(home)
+		home, table := storage.Dir(absolute), ""
+		if slices.Contains(tables, storage.Base(home)) {
+			home, table = storage.Dir(home), storage.Base(home)
 		}
 		m, seen := manifests[home]
 		if !seen {
@@ -32,7 +30,7 @@ func FindCorpus(ctx context.Context, files []storage.Entry) (walks []storage.Ent
 			}
 			manifests[home] = m
 		}
-		if m != nil && table != Walks && (table != "" || filepath.Base(absolute) == ManifestName) {
+		if m != nil && table != Walks && (table != "" || storage.Base(absolute) == ManifestName) {
 			continue
 		}
 		if walks = append(walks, file); table != Walks {
@@ -41,33 +39,39 @@ func FindCorpus(ctx context.Context, files []storage.Entry) (walks []storage.Ent
 		homes = append(homes, home)
 	}
 	if len(walks) == 0 {
-		return nil, "", fault.NoInput.Errorf("%s has no %s/; walk and embed --keep-walks write one", filepath.Dir(files[len(files)-1].Path), Walks)
+		return nil, "", fault.NoInput.Errorf("%s has no %s/; walk and embed --keep-walks write one", storage.Dir(files[len(files)-1].Path), Walks)
 	}
-	if homes = slices.Compact(homes); len(homes) == 1 && homes[0] != "" {
-		found, _ := filepath.Glob(storage.Join(escapeGlob(homes[0]), Graph, "graph*.arrow"))
-		if len(found) == 1 {
-			graph = found[0]
-		}
+	if homes = slices.Compact(homes); len(homes) != 1 || homes[0] == "" {
+		return walks, "", nil
 	}
-	return walks, graph, nil
+	beside, err := storage.List(ctx, storage.Join(homes[0], Graph))
+	beside = slices.DeleteFunc(beside, func(file storage.Entry) bool {
+		isGraph, _ := path.Match("graph*.arrow", storage.Base(file.Path))
+		return !isGraph
+	})
+	if len(beside) == 1 {
+		graph = beside[0].Path
+	}
+	return walks, graph, err
 }
 
 // readFinished returns the manifest of an output folder, nil for any other folder, and an error for
-// an output that lacks some of its walks.
+// an output that is unfinished or lacks some of its walks.
 func readFinished(ctx context.Context, folder string) (*Manifest, error) {
 	m, err := ReadManifest(ctx, folder)
-	if err != nil {
-		return nil, nil //nolint:nilerr,nilnil // Whatever it is, it is no output of ours.
+	if fault.KindOf(err) == fault.Temporary {
+		return nil, err
+	} else if err != nil {
+		return nil, nil //nolint:nilerr // Whatever it is, it is no output of ours.
 	}
-	if !exists(storage.Join(folder, SuccessName)) {
+	if marked, err := storage.Exists(ctx, storage.Join(folder, SuccessName)); err != nil {
+		return nil, err
+	} else if !marked {
 		return nil, fault.NoInput.Errorf("%s is unfinished: it has no %s", folder, SuccessName)
 	}
-	for _, file := range m.Files {
-		if path.Dir(file.Path) == Walks && !exists(storage.Join(folder, file.Path)) {
-			return nil, fault.NoInput.Errorf("%s is missing, although %s lists it", storage.Join(folder, file.Path), ManifestName)
-		}
+	present, err := filesBelow(ctx, folder, Walks)
+	if lacking := without(inTable(m.Files, Walks), present); err == nil && len(lacking) > 0 {
+		err = fault.NoInput.Errorf("%s is missing, although %s lists it", storage.Join(folder, lacking[0].Path), ManifestName)
 	}
-	return m, nil
+	return m, err
 }
-
-var escapeGlob = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace

@@ -2,7 +2,6 @@ package use
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -53,7 +52,7 @@ func (a *Answer) Publish(ctx context.Context, path string, overwrite bool) (_ *P
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, folder.Close()) }()
+	defer func() { err = folder.Close(ctx, err) }()
 	m, err := a.manifestIn(folder, path, vectors, overwrite)
 	if err != nil {
 		return nil, err
@@ -70,8 +69,8 @@ func (a *Answer) Publish(ctx context.Context, path string, overwrite bool) (_ *P
 
 	count := 0
 	for part, err := range a.Parts {
-		if err == nil { // The digest keeps the names apart from those of the table that is replaced.
-			err = part.Write(ctx, storage.Join(folder.Staged(a.Name), fmt.Sprintf("part-%05d-%s.parquet", count, record.Digest[:8])))
+		if err == nil {
+			err = part.Write(ctx, storage.Join(folder.Staged(a.Name), fmt.Sprintf("part-%06d.parquet", count)))
 		}
 		if err != nil {
 			return nil, err
@@ -111,7 +110,7 @@ func (a *Answer) manifestIn(folder *output.Folder, path, vectors string, overwri
 	old, source := folder.Old, a.source.Manifest
 	switch {
 	case old == nil:
-	case folder.Finished && (old.Digest == vectors || source != nil && old.Digest == source.Digest && old.Space == source.Space && !old.OnlyDerived()):
+	case folder.Intact && (old.Digest == vectors || source != nil && old.Digest == source.Digest && old.Space == source.Space && !old.OnlyDerived()):
 		m := *old
 		m.Derived = map[string]output.Derived{}
 		maps.Copy(m.Derived, old.Derived)
@@ -119,7 +118,7 @@ func (a *Answer) manifestIn(folder *output.Folder, path, vectors string, overwri
 	case !old.OnlyDerived():
 		return nil, fault.Exists.Errorf("%s holds the output of another run of %s, which %s never replaces; choose another output",
 			path, old.Command, a.command)
-	case folder.Finished && !overwrite:
+	case folder.Finished && old.Digest != vectors && !overwrite:
 		return nil, fault.Exists.Errorf("%s holds tables from other vectors; --overwrite replaces them", path)
 	}
 	m := &output.Manifest{
