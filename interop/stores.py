@@ -79,7 +79,9 @@ def free_ports(count: int) -> list[int]:
 def serving(command: list[str], home: Path, port: int, probe: Callable[[], None]) -> Iterator[None]:
     """Runs a server from the moment that probe works, and checks that only loopback reaches it."""
     with (home / "log").open("w") as log:
-        server = subprocess.Popen(command, cwd=home, env={"HOME": str(home)}, stdout=log, stderr=log)
+        server = subprocess.Popen(
+            command, cwd=home, env={"HOME": str(home)}, stdout=log, stderr=log
+        )
     try:
         deadline = time.monotonic() + 120
         while True:
@@ -152,8 +154,8 @@ def fake_gcs_server(home: Path) -> Iterator[Store]:
 class Proxy(ThreadingHTTPServer):
     """Passes requests on to a store, and spoils those for which `choose` names a trouble.
 
-    A trouble is a status to answer with, "drop" (the request is lost), "mute" (it is carried out and
-    the response is lost) or "cut" (half of the response arrives).
+    A trouble is a status to answer with, "drop" (the request is lost), "mute" (it is carried out
+    and the response is lost) or "cut" (half of the response arrives).
     """
 
     request_queue_size = 128

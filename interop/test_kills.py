@@ -33,7 +33,7 @@ def test_kills_at_random_moments(walkbeam, tmp_path, key, request, place):
         return ["embed", edges, "-o", f"{scheme}{root}/{out}", *flags]
 
     def start(out):
-        """Returns a run that has read its flags and its input's layout, and so has begun to write."""
+        """Returns a run that has begun its first stage."""
         run = subprocess.Popen(
             [WALKBEAM, *command("new.csv", out)],
             cwd=tmp_path, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,

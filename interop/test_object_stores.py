@@ -2,10 +2,13 @@ import gzip
 import json
 import subprocess
 import threading
+from urllib.parse import unquote
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
+from deltalake import DeltaTable, write_deltalake
 from pyarrow import fs
 
 import stores
@@ -122,7 +125,7 @@ def test_lasting_trouble_exits_75_and_keeps_the_old_output(walkbeam, store, prox
     command = ["embed", store.uri(f"{key}/edges"), "-o", store.uri(f"{key}/out"), *SMALL]
     walkbeam(*command, env=store.env())
     before = contents(store.files, f"{BUCKET}/{key}/out")
-    proxy.choose = lambda request: 503 if "embeddings%2Fpart" in request.path.replace("/", "%2F") else None
+    proxy.choose = lambda request: 503 if "embeddings/part" in unquote(request.path) else None
 
     failed = walkbeam(*command, "--seed", 2, "--overwrite", env=proxy.env(), code=75)
 
@@ -199,3 +202,21 @@ def test_lock_of_a_dead_run_on_another_machine_expires(walkbeam, store, key):
     done = walkbeam("embed", store.uri(f"{key}/edges"), "-o", out, *SMALL, env=store.env())
     assert "waiting" in done.stderr
     assert_tidy(store, f"{key}/out")
+
+
+def test_delta_table(walkbeam, local, s3, key):
+    given = ["AWS_ENDPOINT_URL", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"]
+    options = {name: s3.env()[name] for name in given}
+    options |= {"AWS_ALLOW_HTTP": "true", "AWS_REGION": "us-east-1"}
+    uri, edges = s3.uri(f"{key}/edges"), ring(200)
+    kinds = pa.array([["a/b", "é %20="][i % 2] for i in range(len(edges))])
+    write_deltalake(
+        uri, edges.append_column("kind", kinds), partition_by=["kind"], storage_options=options
+    )
+    DeltaTable(uri, storage_options=options).create_checkpoint()
+    DeltaTable(uri, storage_options=options).delete("src >= 150")
+
+    walkbeam("embed", uri, "-o", s3.uri(f"{key}/out"), *SMALL, env=s3.env())
+
+    live = edges.filter(pc.field("src") < 150)
+    assert vectors(f"{BUCKET}/{key}/out", s3.files) == local(live, *SMALL)
