@@ -3,8 +3,8 @@ package pipelines
 import (
 	"context"
 	"fmt"
-	"io"
 	"log/slog"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -16,7 +16,6 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/universal/extworker"
 
-	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/transforms/stage"
 )
 
@@ -55,13 +54,12 @@ type silent struct{}
 func (silent) Log(context.Context, beamlog.Severity, int, string) {}
 
 // Run runs a pipeline of walkbeam's transforms, and gives an error of theirs its [fault.Kind] back.
-// The runner may write a small file to the folder scratch.
-func (r Runner) Run(ctx context.Context, p *beam.Pipeline, scratch string) error {
+func (r Runner) Run(ctx context.Context, p *beam.Pipeline, _ string) error {
 	job, stop := stage.NewJob(ctx)
 	defer stop()
 	var err error
 	if r == Prism {
-		err = runOnPrism(job, p, scratch)
+		err = runOnPrism(job, p)
 	} else {
 		_, err = direct.Execute(job, p)
 	}
@@ -76,13 +74,9 @@ var beamOptions sync.Mutex
 
 // runOnPrism starts the in-process worker itself: Beam's loopback mode would leave a file in the
 // system's temporary folder, and panics where there is none.
-func runOnPrism(ctx context.Context, p *beam.Pipeline, scratch string) error {
+func runOnPrism(ctx context.Context, p *beam.Pipeline) error {
 	beamOptions.Lock()
 	defer beamOptions.Unlock()
-	unusedBinary := storage.Join(scratch, "worker")
-	if _, err := storage.Write(ctx, unusedBinary, func(io.Writer) error { return nil }); err != nil {
-		return err
-	}
 	worker, err := extworker.StartLoopback(ctx, 0)
 	if err != nil {
 		return err
@@ -91,7 +85,7 @@ func runOnPrism(ctx context.Context, p *beam.Pipeline, scratch string) error {
 	for option, value := range map[*string]string{
 		jobopts.EnvironmentType:   "external",
 		jobopts.EnvironmentConfig: worker.EnvironmentConfig(ctx),
-		jobopts.WorkerBinary:      unusedBinary,
+		jobopts.WorkerBinary:      os.DevNull, // Unused, but Beam opens it as a local file.
 		jobopts.Experiments:       "prism_disable_sdf_split",
 	} {
 		defer func(old string) { *option = old }(*option)
