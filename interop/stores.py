@@ -133,8 +133,12 @@ def seaweedfs(home: Path) -> Iterator[Store]:
         client.create_dir(BUCKET)
         store.put("probe", b"up")
 
-    with serving(command, home, store.port, probe):
-        yield store
+    try:
+        with serving(command, home, store.port, probe):
+            yield store
+    finally:  # No flag moves these sockets.
+        for part, port in zip(parts, ports[1::2], strict=True):
+            Path(f"/tmp/seaweedfs-{part}-grpc-{port}.sock").unlink(missing_ok=True)
 
 
 @contextmanager
