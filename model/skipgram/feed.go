@@ -3,6 +3,7 @@ package skipgram
 import (
 	"iter"
 
+	"github.com/walkbeam/walkbeam/model/internal/schedule"
 	"github.com/walkbeam/walkbeam/model/walk"
 )
 
@@ -18,9 +19,6 @@ type feed struct {
 	batch *walk.Batch
 	walk  int // The next one in batch.
 	dealt int // How many of its nodes have been centres.
-
-	lanesDealt  uint64
-	tokensDealt int64
 }
 
 func (m *model) newFeed(walks iter.Seq2[*walk.Batch, error]) *feed {
@@ -37,28 +35,13 @@ func (m *model) newFeed(walks iter.Seq2[*walk.Batch, error]) *feed {
 	return f
 }
 
-// fill deals out rounds, and returns those that got any walks.
-func (f *feed) fill(rounds []round) ([]round, error) {
-	for i := range rounds {
-		r := &rounds[i]
-		r.done, r.tokens = float64(f.tokensDealt)/(float64(f.tokens)*float64(f.epochs)), 0
-		for k := range r.lanes {
-			tokens, err := f.fillLane(&r.lanes[k])
-			if err != nil {
-				return nil, err
-			}
-			r.tokens += tokens
-		}
-		if f.tokensDealt += int64(r.tokens); r.tokens == 0 {
-			return rounds[:i], nil
-		}
+// deal fills a lane with the next walks, and returns how many centres they have.
+func (f *feed) deal(lane *schedule.Lane) (tokens int, err error) {
+	if lane.Work == nil {
+		lane.Work = new(laneWalks)
 	}
-	return rounds, nil
-}
-
-func (f *feed) fillLane(l *lane) (tokens int, err error) {
-	l.number, l.nodes, l.pieces = f.lanesDealt, l.nodes[:0], l.pieces[:0]
-	f.lanesDealt++
+	l := lane.Work.(*laneWalks)
+	l.nodes, l.pieces = l.nodes[:0], l.pieces[:0]
 	for tokens < laneTokens {
 		if f.walk == f.batch.Len() {
 			batch, err, ok := f.next()
@@ -88,5 +71,5 @@ func (f *feed) fillLane(l *lane) (tokens int, err error) {
 // negatives of each step. A step has at least two centres, but for the last of a long walk.
 func (m *model) mostLaneRows() int {
 	centres := 2 * laneTokens
-	return min(2*m.nodes, 2*(centres+4*m.Window)+(centres/2+1)*fresh+m.ring+group)
+	return 2*(centres+4*m.Window) + (centres/2+1)*fresh + m.ring + group
 }

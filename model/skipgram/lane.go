@@ -4,58 +4,40 @@ import (
 	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/model/internal/alias"
 	"github.com/walkbeam/walkbeam/model/internal/kernel"
-	"github.com/walkbeam/walkbeam/model/internal/random"
+	"github.com/walkbeam/walkbeam/model/internal/schedule"
 )
 
 const group = kernel.Group
 
-// lane is a few walks that one thread trains in order.
-type lane struct {
-	number uint64 // Counted from the start of training; it keys the random stream.
+// laneWalks is the work of a lane: a few walks. The lane's vectors are the centre of each of nodes,
+// then the context of each, then the negatives.
+type laneWalks struct {
 	nodes  []int32
 	pieces []piece
-
-	random random.Stream
-	// vectors has the centre of each of nodes, then the context of each, then the negatives.
-	vectors []kernel.Vector
-
-	// The lane works on copies of originals, which are the rows from firstCopy on.
-	originals []int32
-	firstCopy int32
-
-	loss, weight float64 // Of a sample of its steps.
-	_            [64]byte
 }
 
-// draw chooses the lane's negatives and lists the vectors that it will use.
-func (p *planner) draw(l *lane) {
-	if len(l.pieces) == 0 {
-		l.vectors = l.vectors[:0]
-		return
-	}
-	negatives := p.ring + group
-	for _, each := range l.pieces {
+// Draw chooses the lane's negatives and lists the vectors that it will use.
+func (s *stepper) Draw(l *schedule.Lane) {
+	walks, negatives := l.Work.(*laneWalks), s.ring+group
+	for _, each := range walks.pieces {
 		negatives += roundUp(each.to-each.from) / group * fresh
 	}
-	count, contextRows := len(l.nodes), int32(p.nodes)
-	l.vectors = memory.Resize(l.vectors, 2*count+negatives)
-	for i, node := range l.nodes {
-		scale := p.scales[node]
-		l.vectors[i] = kernel.Vector{Row: node, Scale: scale}
-		l.vectors[count+i] = kernel.Vector{Row: contextRows + node, Scale: scale}
+	count, contextRows := len(walks.nodes), int32(s.nodes)
+	l.Vectors = memory.Resize(l.Vectors, 2*count+negatives)
+	for i, node := range walks.nodes {
+		scale := s.scales[node]
+		l.Vectors[i] = kernel.Vector{Row: node, Scale: scale}
+		l.Vectors[count+i] = kernel.Vector{Row: contextRows + node, Scale: scale}
 	}
-	l.random = random.New(p.Seed, random.Lane, l.number)
-	p.drawn = memory.Resize(p.drawn, negatives)
-	alias.Draw(p.noise, &l.random, p.drawn)
-	kernel.Fetch(p.scales, p.drawn)
-	for i, node := range p.drawn {
-		l.vectors[2*count+i] = kernel.Vector{Row: contextRows + int32(node), Scale: p.scales[node]}
-	}
+	s.drawn = memory.Resize(s.drawn, negatives)
+	alias.Draw(s.noise, &l.Random, s.drawn)
+	s.scales.List(l.Vectors[2*count:], s.drawn, s.nodes)
 }
 
 // stepper is one thread's scratch space for training lanes.
 type stepper struct {
 	*model
+	drawn  []int64
 	window kernel.Window
 	ahead  [3 * group]int32
 
@@ -64,7 +46,7 @@ type stepper struct {
 	whole [32][][group]float32
 }
 
-func (m *model) newStepper() *stepper {
+func (m *model) newStepper() schedule.Worker {
 	targets := 2*m.Window + m.ring + 2*group
 	return &stepper{model: m, weights: memory.Make[[group]float32](targets), window: kernel.Window{
 		Rows:      m.rows.Values,
@@ -77,19 +59,19 @@ func (m *model) newStepper() *stepper {
 // lossEvery is how many lanes there are for each step whose loss is measured.
 const lossEvery = 8
 
-func (s *stepper) train(l *lane, rate float32) {
-	s.copyShared(l)
-	w, count := &s.window, len(l.nodes)
+func (s *stepper) Train(l *schedule.Lane, rate float32) {
+	walks := l.Work.(*laneWalks)
+	w, count := &s.window, len(walks.nodes)
 	w.Rate, w.Ahead = rate, s.ahead[:]
-	centres, contexts, negatives := l.vectors[:count], l.vectors[count:2*count], l.vectors[2*count:]
+	centres, contexts, negatives := l.Vectors[:count], l.Vectors[count:2*count], l.Vectors[2*count:]
 	measured := -1
-	if l.loss, l.weight = 0, 0; l.number%lossEvery == 0 {
-		measured = l.random.Below(count)
+	if l.Number%lossEvery == 0 {
+		measured = l.Random.Below(count)
 	}
-	for _, p := range l.pieces {
+	for _, p := range walks.pieces {
 		for at := p.from; at < p.to; at += group {
 			// As in word2vec, the reach is drawn anew, so that near contexts count more often.
-			reach, size := 1+l.random.Below(s.Window), min(group, p.to-at)
+			reach, size := 1+l.Random.Below(s.Window), min(group, p.to-at)
 			first, end := max(p.first, at-reach), min(p.end, at+size+reach)
 			for i := range w.Centres {
 				w.Centres[i] = centres[at+min(i, size-1)]
@@ -107,7 +89,7 @@ func (s *stepper) train(l *lane, rate float32) {
 			s.fetch(2*group, negatives, s.ring+fresh)
 			kernel.Active.Step(w)
 			if at <= measured && measured < at+size {
-				l.loss, l.weight = w.Loss()
+				l.Loss, l.Weight = w.Loss()
 			}
 		}
 	}

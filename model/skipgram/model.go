@@ -1,16 +1,16 @@
 package skipgram
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"math"
-	"math/bits"
 
-	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/internal/parallel"
+	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/model/internal/alias"
 	"github.com/walkbeam/walkbeam/model/internal/kernel"
-	"github.com/walkbeam/walkbeam/model/internal/random"
+	"github.com/walkbeam/walkbeam/model/internal/noise"
+	"github.com/walkbeam/walkbeam/model/internal/schedule"
 	"github.com/walkbeam/walkbeam/model/matrix"
 )
 
@@ -20,9 +20,7 @@ const (
 	leastTokensPerNode = 320
 	mostChosenEpochs   = 40
 
-	// Lanes do not see each other's steps within a round, so a small graph bears few of them.
-	nodesPerLane = 2048
-	laneTokens   = 160
+	laneTokens = 160
 
 	// Each step scores a ring of negatives, 16 for the usual 5 per pair, of which fresh are new.
 	ringPerFiveNegatives = 16
@@ -36,17 +34,13 @@ type model struct {
 	Params
 	nodes int
 
-	// rows has each node's centre vector, then each node's context vector, then room for the copies
-	// that lanes make in a round.
-	rows   matrix.Matrix
-	scales []float32     // See kernel.Vector. Zero for a node that never occurs.
+	rows   schedule.Table // Each node's centre vector, then each node's context vector.
+	scales noise.Scales
 	noise  []alias.Entry // The distribution of negatives.
 
-	tokens   int64 // In one epoch.
-	epochs   int
-	lanes    int // In a round.
-	laneRows int // Set aside for each lane's copies.
-	ring     int // The negatives that each step scores.
+	tokens int64 // In one epoch.
+	epochs int
+	ring   int // The negatives that each step scores.
 }
 
 func newModel(ctx context.Context, counts []int64, params Params) (*model, error) {
@@ -59,25 +53,21 @@ func newModel(ctx context.Context, counts []int64, params Params) (*model, error
 		}
 	}
 	m.chooseShape(max(occurring, 1))
-	m.laneRows = m.mostLaneRows()
-	rows := 2*m.nodes + m.lanes*m.laneRows
-	if rows > math.MaxInt32 {
-		return nil, fmt.Errorf("%d nodes are more than one model holds, which is about 2^30", m.nodes)
+	var err error
+	if m.rows, err = schedule.NewTable(2*m.nodes, m.Dim, schedule.LanesFor(occurring), m.mostLaneRows()); err != nil {
+		return nil, err
 	}
-	m.rows, m.scales = matrix.New(rows, m.Dim), memory.Make[float32](m.nodes)
-	if m.tokens > 0 {
-		m.weigh(counts, float64(m.tokens)/float64(occurring))
+	// A step adds up all its pairs, so with many times the usual 60 it would overshoot.
+	const mostPairs = 120
+	damping := min(1, mostPairs/float64(m.Window*(1+m.Negatives)))
+	if m.scales = noise.NewScales(counts, damping); m.tokens > 0 {
+		m.noise = noise.NewTable(counts)
 	}
-	return m, parallel.Ranges(ctx, m.nodes, rowsPerTask, func(_, from, to int) {
-		for node := from; node < to; node++ {
-			m.initialise(node)
-		}
-	})
+	return m, m.scales.Initialise(ctx, m.rows.Matrix, m.Seed) // Context vectors start at zero, as in word2vec.
 }
 
 // chooseShape sets what follows the size of the corpus. None of it may follow the thread count.
 func (m *model) chooseShape(nodes int) {
-	m.lanes = min(max(1<<bits.Len(uint(nodes/nodesPerLane)), 2), maxLanes)
 	m.ring = roundUp((ringPerFiveNegatives*m.Negatives + 4) / 5)
 	if m.epochs = m.Epochs; m.epochs == 0 {
 		tokens := max(m.tokens, 1)
@@ -87,41 +77,17 @@ func (m *model) chooseShape(nodes int) {
 
 func roundUp(n int) int { return (n + kernel.Group - 1) &^ (kernel.Group - 1) }
 
-// weigh sets the noise distribution and each node's learning rate.
-//
-// The rate falls with the square root of a node's count, as it would under Adagrad: rare nodes learn
-// from their few walks, and hubs are damped with no walk thrown away, as word2vec's subsampling would.
-func (m *model) weigh(counts []int64, mean float64) {
-	const mostRate = 2
-	const crowd = 8 // About how many places in a step a node with all the tokens would fill.
-	// A step adds up all its pairs, so with many times the usual 60 it would overshoot.
-	const mostPairs = 120
-	damping := min(1, mostPairs/float64(m.Window*(1+m.Negatives)))
-	weights := make([]float64, m.nodes)
-	for node, count := range counts {
-		if count > 0 {
-			root := math.Sqrt(float64(count))
-			weights[node] = root * math.Sqrt(root) // The power 3/4 of Mikolov et al.
-			rate := damping * min(math.Sqrt(mean)/root, mostRate)
-			rate /= 1 + crowd*float64(count)/float64(m.tokens)
-			m.scales[node] = float32(math.Sqrt(rate))
-		}
+// train runs every epoch, and returns the loss curve.
+func (m *model) train(ctx context.Context, corpus Corpus) ([]float64, error) {
+	feed := m.newFeed(corpus.Walks)
+	defer feed.stop()
+	job := schedule.Job{
+		Table: m.rows, Seed: m.Seed, Rate: m.LearningRate, Units: m.tokens * int64(m.epochs),
+		Deal: feed.deal, NewWorker: m.newStepper,
 	}
-	m.noise = memory.Make[alias.Entry](m.nodes)
-	new(alias.Builder).Fill(m.noise, weights)
-}
-
-// initialise gives a centre vector small random values. Context vectors start at zero, as in word2vec.
-func (m *model) initialise(node int) {
-	if m.scales[node] == 0 {
-		return
-	}
-	stream := random.New(m.Seed, random.InitialVector, uint64(node))
-	spread := 1 / (float32(m.Dim) * m.scales[node])
-	row := m.rows.Row(node)
-	for i := range row {
-		row[i] = float32(int32(stream.Uint64())) * 0x1p-31 * spread
-	}
+	progress.Begin(ctx, "Training", job.Units, "tokens")
+	loss, err := job.Run(ctx)
+	return loss, cmp.Or(err, schedule.CheckLoss(loss, noise.UntrainedLoss))
 }
 
 // vectors turns the centre rows into the result.

@@ -3,17 +3,15 @@
 //
 // Four consecutive centres share their window and their negatives, which makes a step one small
 // matrix product (Ji et al., "Parallelizing Word2Vec in Shared and Distributed Memory", 2016).
-// The corpus is cut into rounds, and a round into lanes that run side by side. A row that one lane
-// uses is updated in place; a row that several use is copied for each, and merged when the round ends.
 package skipgram
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"iter"
-	"math"
 
+	"github.com/walkbeam/walkbeam/model/internal/schedule"
+	"github.com/walkbeam/walkbeam/model/internal/setting"
 	"github.com/walkbeam/walkbeam/model/matrix"
 	"github.com/walkbeam/walkbeam/model/walk"
 )
@@ -22,11 +20,11 @@ import (
 const (
 	MaxWindow    = 1000
 	MaxNegatives = 100
-	MaxEpochs    = 1_000_000
+	MaxEpochs    = setting.MaxEpochs
 )
 
 // ErrDiverged reports that training made the vectors worse than random ones.
-var ErrDiverged = errors.New("training diverged; lower the learning rate")
+var ErrDiverged = schedule.ErrDiverged
 
 // Params configures [Train]. Start from [Defaults].
 type Params struct {
@@ -45,19 +43,8 @@ func Defaults() Params {
 
 // Validate reports a setting that is out of range.
 func (p Params) Validate() error {
-	switch {
-	case p.Dim < 1 || p.Dim > matrix.MaxDim:
-		return fmt.Errorf("dim must be from 1 to %d, not %d", matrix.MaxDim, p.Dim)
-	case p.Window < 1 || p.Window > MaxWindow:
-		return fmt.Errorf("window must be from 1 to %d, not %d", MaxWindow, p.Window)
-	case p.Negatives < 1 || p.Negatives > MaxNegatives:
-		return fmt.Errorf("negatives must be from 1 to %d, not %d", MaxNegatives, p.Negatives)
-	case p.Epochs < 0 || p.Epochs > MaxEpochs:
-		return fmt.Errorf("epochs must be from 1 to %d, or 0 to choose, not %d", MaxEpochs, p.Epochs)
-	case !(p.LearningRate >= 1e-12 && p.LearningRate <= 1e12):
-		return fmt.Errorf("learning rate must be from 1e-12 to 1e12, not %g", p.LearningRate)
-	}
-	return nil
+	return cmp.Or(setting.Common(p.Dim, p.Epochs, p.LearningRate),
+		setting.UpTo("window", p.Window, MaxWindow), setting.UpTo("negatives", p.Negatives, MaxNegatives))
 }
 
 // Corpus is the walks to train on, over nodes numbered from zero.
@@ -98,6 +85,3 @@ func Train(ctx context.Context, corpus Corpus, params Params) (Result, error) {
 	result.Vectors, err = m.vectors(ctx)
 	return result, err
 }
-
-// diverged allows for the first steps on a tiny corpus, which can raise the loss a little.
-func diverged(loss float64) bool { return !(loss < 1.5*math.Ln2) }

@@ -11,8 +11,6 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/walkbeam/walkbeam/internal/memory"
-	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/model/graph"
 	"github.com/walkbeam/walkbeam/model/internal/alias"
 	"github.com/walkbeam/walkbeam/model/internal/kernel"
@@ -71,21 +69,10 @@ func New(ctx context.Context, g *graph.Graph, params Params) (*Walker, error) {
 		return nil, err
 	}
 	w := &Walker{graph: g, params: params}
-	if g.Weighted() {
-		w.tables, w.totals = memory.Make[alias.Entry](len(g.Weights)), make([]alias.Total, g.Nodes())
-		builders := make([]alias.Builder, parallel.Workers())
-		err := parallel.Ranges(ctx, g.Nodes(), nodesPerTask, func(worker, from, to int) {
-			for v := from; v < to; v++ {
-				if weights := g.WeightsFrom(int32(v)); len(weights) > 0 {
-					w.totals[v] = builders[worker].Fill(w.tables[g.Offsets[v]:], weights)
-				}
-			}
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
 	var err error
+	if w.tables, w.totals, err = alias.OfArcs(ctx, g); err != nil {
+		return nil, err
+	}
 	if params.P != 1 || params.Q != 1 {
 		w.bias, err = newBias(ctx, g, params)
 	}

@@ -13,6 +13,9 @@ const (
 	Walk
 	InitialVector
 	Lane
+	Order
+	TripleOrder
+	Validation
 )
 
 // Stream is Wang Yi's wyrand: a counter, scrambled by one wide multiplication.
@@ -38,6 +41,13 @@ func (s *Stream) Below(n int) int {
 
 // Float64 returns a number that is at least 0 and below 1.
 func (s *Stream) Float64() float64 { return float64(int64(s.Uint64()>>11)) * 0x1p-53 }
+
+// Fill sets each of values to a number between -spread and spread.
+func (s *Stream) Fill(values []float32, spread float32) {
+	for i := range values {
+		values[i] = float32(int32(s.Uint64())) * 0x1p-31 * spread
+	}
+}
 
 // Mix scrambles x one to one. It is SplitMix64's output function (Steele, Lea and Flood, 2014).
 func Mix(x uint64) uint64 {

@@ -1,4 +1,4 @@
-package skipgram
+package schedule
 
 import (
 	"math/bits"
@@ -11,9 +11,9 @@ const maxLanes = 64 // The bits in a set of lanes.
 
 // round is lanes that train side by side. None writes a row that another reads.
 type round struct {
-	lanes  []lane
-	tokens int
-	done   float64 // The share of the training that comes before it.
+	lanes []Lane
+	first int64 // The units of work before it.
+	units int
 
 	// The copies of shared[i], in lane order, are copies[starts[i]+1 : starts[i+1]].
 	// copies[starts[i]] is the row itself.
@@ -22,8 +22,8 @@ type round struct {
 
 // planner is one thread's scratch space for finding the rows that lanes share.
 type planner struct {
-	*model
-	drawn  []int64
+	rows   *Table
+	worker Worker
 	table  []rowUse // A hash table by row.
 	used   []int32  // Its filled places.
 	shared []int32  // Those of them that several lanes use.
@@ -39,21 +39,24 @@ type rowUse struct {
 func (p *planner) plan(r *round) {
 	uses := 0
 	for i := range r.lanes {
-		p.draw(&r.lanes[i])
-		uses += len(r.lanes[i].vectors)
+		l := &r.lanes[i]
+		if l.Vectors = l.Vectors[:0]; l.Units > 0 {
+			p.worker.Draw(l)
+		}
+		uses += len(l.Vectors)
 	}
-	if size := 2 << bits.Len(uint(min(uses, 2*p.nodes))); size > len(p.table) {
+	if size := 2 << bits.Len(uint(min(uses, p.rows.Own))); size > len(p.table) {
 		p.table = memory.Make[rowUse](size)
 	}
 	p.used, p.shared = memory.Resize(p.used, uses), memory.Resize(p.shared, uses)
 	filled := 0
 	for i := range r.lanes {
-		filled = p.note(r.lanes[i].vectors, i, filled)
+		filled = p.note(r.lanes[i].Vectors, i, filled)
 	}
 	p.assignCopies(r, p.used[:filled])
 
 	for i := range r.lanes {
-		vectors, earlier := r.lanes[i].vectors, uint64(1)<<i-1
+		vectors, earlier := r.lanes[i].Vectors, uint64(1)<<i-1
 		for k, v := range vectors {
 			use := p.table[v.Row]
 			row, copied := int32(use.rank-1), r.copies[int(use.start)+1+bits.OnesCount64(use.lanes&earlier)]
@@ -79,7 +82,7 @@ func (p *planner) assignCopies(r *round, used []int32) {
 		count += several(p.table[place].lanes)
 	}
 	for i := range r.lanes {
-		r.lanes[i].originals, r.lanes[i].firstCopy = r.lanes[i].originals[:0], int32(2*p.nodes+i*p.laneRows)
+		r.lanes[i].originals, r.lanes[i].firstCopy = r.lanes[i].originals[:0], int32(p.rows.Own+i*p.rows.laneRows)
 	}
 	r.shared, r.starts, r.copies = r.shared[:0], append(r.starts[:0], 0), r.copies[:0]
 	for _, place := range p.shared[:count] {
@@ -122,8 +125,8 @@ const rowsAhead = 8
 //
 // Each lane took its steps as if it were alone, so many of them together would overshoot: the sum
 // is scaled down to at most that of two lanes.
-func (m *model) merge(r *round, from, to int) {
-	values, stride := m.rows.Values, m.rows.Stride()
+func (t *Table) merge(r *round, from, to int) {
+	values, stride := t.Values, t.Stride()
 	const mostLanesSummed = 2
 	var weights [maxLanes + 1]float32
 	for i := from - rowsAhead/2; i < to; i++ {
@@ -141,20 +144,23 @@ func (m *model) merge(r *round, from, to int) {
 			weights[k] = scale
 		}
 		weights[0] = 1 - scale*lanes
-		kernel.Active.Combine(m.rows.Padded(int(picks[0])), values, stride, picks, weights[:])
+		kernel.Active.Combine(t.Padded(int(picks[0])), values, stride, picks, weights[:])
 	}
 }
 
 // copyShared gives a lane its copies of the rows that it shares.
-func (m *model) copyShared(l *lane) {
-	values, stride := m.rows.Values, m.rows.Stride()
+func (t *Table) copyShared(l *Lane) {
+	if len(l.originals) > t.laneRows {
+		panic("schedule: a lane lists more rows than the table has room for")
+	}
+	values, stride := t.Values, t.Stride()
 	for i := -rowsAhead; i < len(l.originals); i++ {
 		if next := i + rowsAhead; next < len(l.originals) {
 			kernel.FetchRows(values, stride, l.originals[next:next+1])
 			kernel.ClaimRows(values, stride, []int32{l.firstCopy + int32(next)})
 		}
 		if i >= 0 {
-			copy(m.rows.Padded(int(l.firstCopy)+i), m.rows.Padded(int(l.originals[i])))
+			copy(t.Padded(int(l.firstCopy)+i), t.Padded(int(l.originals[i])))
 		}
 	}
 }
