@@ -11,28 +11,37 @@ import (
 const tileRows = 4 // As in the Go twin.
 
 // term adds to sum the term of a and b. held is what the sum will replace.
-type term func(sum, a, b, sign reg.VecVirtual, held operand.Mem)
+type term func(sum, a, b reg.VecVirtual, held operand.Mem, c constants)
 
-// sums emits the twins of sumsGo.
+// constants are the registers that terms need.
+type constants struct{ sign, one reg.VecVirtual }
+
+// sums emits the twins of sumsGo. Some add by multiplying with one, which gives the same bits, and
+// leaves the adders to the subtraction on processors that have both kinds of unit.
 func (s isa) sums(t tables) {
-	s.sum("Products", t, func(sum, a, b, _ reg.VecVirtual, _ operand.Mem) { build.VFMADD231PS(a, b, sum) })
-	s.sum("Squares", t, func(sum, a, b, _ reg.VecVirtual, _ operand.Mem) {
+	s.sum("Products", t, func(sum, a, b reg.VecVirtual, _ operand.Mem, _ constants) { build.VFMADD231PS(a, b, sum) })
+	s.sum("Squares", t, func(sum, a, b reg.VecVirtual, _ operand.Mem, _ constants) {
 		gap := s.vector()
 		build.VSUBPS(b, a, gap)
 		build.VFMADD231PS(gap, gap, sum)
 	})
-	s.sum("Gaps", t, func(sum, a, b, sign reg.VecVirtual, _ operand.Mem) {
+	s.sum("Gaps", t, func(sum, a, b reg.VecVirtual, _ operand.Mem, c constants) {
 		gap := s.vector()
 		build.VSUBPS(b, a, gap)
-		build.VANDNPS(gap, sign, gap)
-		build.VADDPS(gap, sum, sum)
+		build.VANDNPS(gap, c.sign, gap)
+		build.VFMADD231PS(gap, c.one, sum)
 	})
-	s.sum("Signs", t, func(sum, a, b, sign reg.VecVirtual, held operand.Mem) {
+	s.sum("Signs", t, func(sum, a, b reg.VecVirtual, held operand.Mem, c constants) {
 		gap := s.vector()
 		build.VSUBPS(held, b, gap)
-		build.VANDPS(sign, gap, gap)
-		build.VXORPS(a, gap, gap)
-		build.VADDPS(gap, sum, sum)
+		if s.bytes == 64 {
+			const andThenOr = 0xea
+			build.VPTERNLOGD(operand.Imm(andThenOr), c.one, c.sign, gap)
+		} else {
+			build.VANDPS(c.sign, gap, gap)
+			build.VORPS(c.one, gap, gap)
+		}
+		build.VFMADD231PS(gap, a, sum)
 	})
 }
 
@@ -48,7 +57,7 @@ func (s isa) sum(terms string, t tables, add term) {
 		return r
 	}
 	outStride, aStride, aStep, bStride := bytes("OutStride"), bytes("AStride"), bytes("AStep"), bytes("BStride")
-	column, sign := zero(), s.load(t.sign)
+	column, known := zero(), constants{s.load(t.sign), s.load(t.exp2[0])}
 	atColumn := func(field string) reg.Register {
 		r := build.Load(block.Field(field).Base(), build.GP64())
 		build.LEAQ(operand.Mem{Base: r, Index: column, Scale: 4}, r)
@@ -81,7 +90,7 @@ func (s isa) sum(terms string, t tables, add term) {
 		for i := range tileRows {
 			value := s.broadcast(aRows[i])
 			for c := range width {
-				add(sums[i*width+c], value, line[c], sign, outRows[i].Offset(c*s.bytes))
+				add(sums[i*width+c], value, line[c], outRows[i].Offset(c*s.bytes), known)
 			}
 		}
 		build.ADDQ(aStep, a)
