@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/walkbeam/walkbeam/io/output"
+	"github.com/walkbeam/walkbeam/model/line"
+	"github.com/walkbeam/walkbeam/model/transe"
 	"github.com/walkbeam/walkbeam/model/walk"
 	"github.com/walkbeam/walkbeam/transforms/adjacency"
 	"github.com/walkbeam/walkbeam/transforms/vocabulary"
@@ -21,25 +24,60 @@ type Method string
 const (
 	Node2Vec Method = "node2vec"
 	DeepWalk Method = "deepwalk" // Node2Vec at p = q = 1.
+	LINE     Method = "line"
+	TransE   Method = "transe" // It reads triples, and publishes the vectors of their relations too.
 )
 
-// Embedding configures [Embed]. Start from [DefaultEmbedding].
+// Methods lists the methods' names.
+func Methods() []string {
+	return []string{string(Node2Vec), string(DeepWalk), string(LINE), string(TransE)}
+}
+
+// Embedding configures [Embed]. Start from [DefaultEmbedding]. A method ignores the others' fields.
 type Embedding struct {
-	Method    Method
+	Method Method
+
+	// For Node2Vec and DeepWalk.
 	Walk      walk.Params
-	Training  Training
-	KeepWalks bool // Whether to publish the corpus and the graph too.
+	Training  Training // LINE heeds its Normalize too.
+	KeepWalks bool     // Whether to publish the corpus and the graph too.
+
+	LINE line.Params
+
+	TransE transe.Params
+	Valid  []string // Files, folders and globs of triples that TransE stops by; see [transe.Facts].
 }
 
 // DefaultEmbedding returns the settings that the command has by default.
 func DefaultEmbedding() Embedding {
-	return Embedding{Method: Node2Vec, Walk: walk.Defaults(), Training: DefaultTraining()}
+	return Embedding{Method: Node2Vec, Walk: walk.Defaults(), Training: DefaultTraining(), LINE: line.Defaults(), TransE: transe.Defaults()}
+}
+
+// Embed publishes one vector for each node. With Node2Vec or DeepWalk it gives the values of [Walk]
+// followed by [Train].
+func Embed(ctx context.Context, job Job, input Edges, e Embedding) (*Result, error) {
+	var s steps
+	switch e.Method {
+	case Node2Vec, DeepWalk:
+		s = e.walkSteps(input)
+	case LINE:
+		s = e.lineSteps(input)
+	case TransE:
+		s = e.transESteps(input.Read)
+	}
+	s.command, s.invalid = "embed", errors.Join(s.invalid, e.validate())
+	s.making = append(s.making, map[string]any{"method": e.Method})
+	return job.run(ctx, s)
 }
 
 func (e Embedding) validate() error {
 	switch {
+	case e.Method == LINE:
+		return e.LINE.Validate()
+	case e.Method == TransE:
+		return e.TransE.Validate()
 	case e.Method != Node2Vec && e.Method != DeepWalk:
-		return fmt.Errorf("method must be node2vec or deepwalk, not %q", e.Method)
+		return fmt.Errorf("method must be one of %s, not %q", strings.Join(Methods(), ", "), e.Method)
 	case e.Method == DeepWalk && (e.Walk.P != 1 || e.Walk.Q != 1):
 		return errors.New("deepwalk has no p or q; node2vec does")
 	case e.Walk.Seed != e.Training.SkipGram.Seed:
@@ -48,8 +86,8 @@ func (e Embedding) validate() error {
 	return errors.Join(e.Walk.Validate(), e.Training.SkipGram.Validate())
 }
 
-// Embed publishes one vector for each node. It gives the values of [Walk] followed by [Train].
-func Embed(ctx context.Context, job Job, input Edges, e Embedding) (*Result, error) {
+// walkSteps walks the graph, and trains skip-gram on the walks.
+func (e Embedding) walkSteps(input Edges) steps {
 	var g adjacency.Graph
 	place := func(r *run, table string) string {
 		if e.KeepWalks {
@@ -57,11 +95,10 @@ func Embed(ctx context.Context, job Job, input Edges, e Embedding) (*Result, err
 		}
 		return r.folder.Work(table)
 	}
-	return job.run(ctx, steps{
-		command: "embed",
-		invalid: errors.Join(input.validate(), e.validate()),
+	return steps{
+		invalid: input.validate(),
 		reading: []any{input.Read, input.Graph},
-		making:  []any{e.Walk, e.Training, e.Training.SkipGram, map[string]any{"method": e.Method, "keep_walks": e.KeepWalks}},
+		making:  []any{e.Walk, e.Training, e.Training.SkipGram, map[string]any{"keep_walks": e.KeepWalks}},
 		read: func(ctx context.Context, r *run) (err error) {
 			g, err = r.buildGraph(ctx, input, place(r, output.Graph))
 			return err
@@ -81,5 +118,5 @@ func Embed(ctx context.Context, job Job, input Edges, e Embedding) (*Result, err
 				return vocabulary.Count(s, splits, vocabulary.Params{Dir: r.folder.Work("vocabulary")})
 			})
 		},
-	})
+	}
 }

@@ -31,12 +31,14 @@ func DefaultTraining() Training { return Training{SkipGram: skipgram.Defaults(),
 
 // bytes estimates the disk space for the models and for the table.
 func (t Training) bytes(nodes int64) (work, table uint64) {
-	table = uint64(nodes) * 4 * uint64(t.SkipGram.Dim)
+	table = tableBytes(nodes, t.SkipGram.Dim)
 	if t.Refine {
 		return 2 * table, table
 	}
 	return table, table
 }
+
+func tableBytes(rows int64, dim int) uint64 { return uint64(rows) * 4 * uint64(dim) }
 
 // Train publishes one vector for each id of a corpus: the output of [Walk], or any Parquet table
 // with a list column of ids.
@@ -147,7 +149,7 @@ func (r *run) adoptGraph(ctx context.Context, c vocabulary.Corpus) error {
 
 // train stages the embedding table of the corpus that counted describes.
 func (r *run) train(ctx context.Context, t Training, counted func(beam.Scope) beam.PCollection) error {
-	parts, err := execute[vectors.Part](ctx, r, "embeddings", func(s beam.Scope) beam.PCollection {
+	return r.stageVectors(ctx, func(s beam.Scope) beam.PCollection {
 		dir := r.folder.Work("model")
 		model := vectors.Train(s, counted(s), vectors.TrainParams{SkipGram: t.SkipGram, Dir: dir})
 		if t.Refine {
@@ -155,11 +157,17 @@ func (r *run) train(ctx context.Context, t Training, counted func(beam.Scope) be
 		}
 		return vectors.Write(s, model, vectors.WriteParams{Normalize: t.Normalize, Dir: r.folder.Staged(output.Embeddings)})
 	})
+}
+
+// stageVectors runs a pipeline that ends in the parts of tables of one training, and notes that in the manifest.
+func (r *run) stageVectors(ctx context.Context, build func(beam.Scope) beam.PCollection) error {
+	parts, err := execute[vectors.Part](ctx, r, "embeddings", build)
 	if err != nil {
 		return err
 	}
 	m, model := &r.manifest, parts[0].Model
 	m.Plan.InstructionSet, m.Epochs, m.Refined, m.ZeroVectors = model.InstructionSet, model.Epochs, model.Refined, model.ZeroVectors
+	m.Samples, m.ValidMRR = model.Samples, model.ValidMRR
 	if m.LossCurve = model.Loss; len(model.Loss) > 0 {
 		m.Loss = &model.Loss[len(model.Loss)-1]
 	}

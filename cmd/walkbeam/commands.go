@@ -10,37 +10,6 @@ import (
 	"github.com/walkbeam/walkbeam/pipelines"
 )
 
-func embedCommand() *cobra.Command {
-	c := &cobra.Command{
-		Use:   "embed INPUT... -o DIR",
-		Short: "Write one vector for each node of a graph",
-		Long: `Embed walks the graph at random, trains skip-gram on the walks, refines the vectors over
-the graph, and writes DIR/embeddings/*.parquet with the columns id and embedding.
-
-An INPUT is a file, a folder, a glob or a Delta Lake or Iceberg table of edges.`,
-		Example: `  walkbeam embed edges.parquet -o out/
-  walkbeam embed 'clicks/*.csv.gz' --src user --dst item --weight seconds -o out/
-  walkbeam embed follows.tsv --directed -p 0.5 -q 2 --dim 64 -o out/`,
-	}
-	var input pipelines.Edges
-	embedding := pipelines.DefaultEmbedding()
-	choiceFlag(c, &embedding.Method, "method", "the way to embed", string(pipelines.Node2Vec), string(pipelines.DeepWalk))
-	edgeFlags(c, &input)
-	walkFlags(c, &embedding.Walk)
-	c.Flags().BoolVar(&embedding.KeepWalks, "keep-walks", false, "write walks/ too")
-	trainingFlags(c, &embedding.Training)
-	seedFlag(c, &embedding.Walk.Seed)
-	return asJob(c, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
-		if embedding.Method == pipelines.DeepWalk {
-			if err := refuseFlags(c, "--method deepwalk", "p", "q"); err != nil {
-				return nil, err
-			}
-		}
-		embedding.Training.SkipGram.Seed = embedding.Walk.Seed
-		return pipelines.Embed(ctx, job, input, embedding)
-	})
-}
-
 func walkCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "walk INPUT... -o DIR",

@@ -72,9 +72,9 @@ func trainingFlags(c *cobra.Command, t *pipelines.Training) {
 	flags.IntVar(&params.Dim, "dim", params.Dim, "values in a vector")
 	flags.IntVar(&params.Window, "window", params.Window, "how far along a walk nodes count as context")
 	flags.IntVar(&params.Negatives, "negatives", params.Negatives, "negative samples for each pair")
-	flags.IntVar(&params.Epochs, "epochs", params.Epochs, "passes over the corpus (default: chosen from its size)")
+	flags.IntVar(&params.Epochs, "epochs", params.Epochs, "passes over the data (default: chosen from its size)")
 	flags.Float64Var(&params.LearningRate, "learning-rate", params.LearningRate, "the rate at the start; it falls to zero")
-	flags.BoolVar(&t.Refine, "refine", t.Refine, "propagate the vectors over the graph; =false gives plain skip-gram")
+	flags.BoolVar(&t.Refine, "refine", t.Refine, "propagate the vectors over the graph; =false leaves them as trained")
 	flags.BoolVar(&t.Normalize, "normalize", t.Normalize, "scale vectors to length one")
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -54,7 +55,10 @@ func summary(result *pipelines.Result, folder string) string {
 	if result.Loss != nil {
 		line("Training", "epochs: %d, loss: %.3f, kernels: %s, refined: %t", result.Epochs, *result.Loss, result.Plan.InstructionSet, result.Refined)
 	}
-	for _, table := range []string{output.Embeddings, output.Walks} {
+	if len(result.ValidMRR) > 0 {
+		line("Valid", "filtered MRR: %.4f", slices.Max(result.ValidMRR))
+	}
+	for _, table := range []string{output.Embeddings, output.Relations, output.Walks} {
 		var size uint64
 		for _, file := range result.Files {
 			if path.Dir(file.Path) == table {
@@ -69,6 +73,10 @@ func summary(result *pipelines.Result, folder string) string {
 }
 
 func describeGraph(facts output.Facts) string {
+	if facts.Relations > 0 {
+		return fmt.Sprintf("%s entities with %s ids, %s relations, %s triples",
+			humanize.Comma(facts.Nodes), facts.IDType, humanize.Comma(facts.Relations), humanize.Comma(facts.Edges))
+	}
 	kind := "undirected"
 	if facts.Directed {
 		kind = "directed"

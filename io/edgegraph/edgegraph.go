@@ -70,18 +70,29 @@ func Build(ctx context.Context, rows Rows, params graph.Params) (stagefile.Graph
 	}, nil
 }
 
-func build(ctx context.Context, rows Rows, params graph.Params) (g stagefile.Graph, tally tally, err error) {
+// numberEnds returns the distinct ids of rows, and for each chunk the numbers of its sources and then of its destinations.
+func numberEnds(ctx context.Context, rows Rows) (ids.Column, [][]int32, error) {
 	if len(rows.Chunks) == 0 {
-		return g, tally, fault.NoInput.Errorf("%s: %w", rows.Source, edgetable.ErrNoEdges)
+		return ids.Column{}, nil, fault.NoInput.Errorf("%s: %w", rows.Source, edgetable.ErrNoEdges)
 	}
 	var ends []ids.Column
 	for _, chunk := range rows.Chunks {
 		ends = append(ends, chunk.Src, chunk.Dst)
 	}
+	return number(ctx, append(ends, rows.Nodes...))
+}
+
+func number(ctx context.Context, columns []ids.Column) (ids.Column, [][]int32, error) {
+	distinct, numbers, err := ids.Number(ctx, columns)
+	if errors.Is(err, ids.ErrTooMany) {
+		err = fault.BadData.Wrap(err)
+	}
+	return distinct, numbers, err
+}
+
+func build(ctx context.Context, rows Rows, params graph.Params) (g stagefile.Graph, tally tally, err error) {
 	var numbers [][]int32
-	if g.IDs, numbers, err = ids.Number(ctx, append(ends, rows.Nodes...)); errors.Is(err, ids.ErrTooMany) {
-		return g, tally, fault.BadData.Wrap(err)
-	} else if err != nil {
+	if g.IDs, numbers, err = numberEnds(ctx, rows); err != nil {
 		return g, tally, err
 	}
 	batches := make([]graph.Edges, len(rows.Chunks))

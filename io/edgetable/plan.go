@@ -197,15 +197,18 @@ func checkAlike(with, without *Input) error {
 	return nil
 }
 
-// settleHeaders takes a first row of words for data if one of its two ids recurs in another row, in
+// settleHeaders takes a first row of words for data if one of its ids recurs in another row, in
 // any file. Otherwise there is no telling, and either guess would give a wrong graph in silence.
 func (p *planner) settleHeaders(ctx context.Context) error {
 	doubted := map[string][]int{} // The files whose first row has an id.
-	open := 0
+	open, columns := 0, []int{0, 1}
+	if p.options.Shape == Triples && !slices.ContainsFunc(p.layouts, func(l table.Layout) bool { return len(l.FirstRow) == 2 }) {
+		columns = []int{0, 1, 2}
+	}
 	for i, layout := range p.layouts {
 		if layout.Header == table.Unknown && len(layout.FirstRow) > 0 {
 			open++
-			for _, id := range layout.FirstRow[:min(2, len(layout.FirstRow))] {
+			for _, id := range layout.FirstRow[:min(len(columns), len(layout.FirstRow))] {
 				doubted[id] = append(doubted[id], i)
 			}
 		}
@@ -216,11 +219,16 @@ func (p *planner) settleHeaders(ctx context.Context) error {
 		if len(p.layouts[i].FirstRow) == 0 {
 			continue
 		}
-		err := formats[input.Format].Scan(ctx, input.Path, p.options.hints(), table.Part{}, []int{0, 1}, func(b *table.Batch) error {
+		err := formats[input.Format].Scan(ctx, input.Path, p.options.hints(), table.Part{}, columns, func(b *table.Batch) error {
 			for row := range b.Rows {
-				ends := []string{b.Columns[0].Text(row), b.Columns[1].Text(row)}
-				for _, k := range slices.Concat(doubted[ends[0]], doubted[ends[1]]) {
-					if l := &p.layouts[k]; l.Header == table.Unknown && !slices.Equal(ends, l.FirstRow[:min(2, len(l.FirstRow))]) {
+				var texts []string
+				var files []int
+				for i := range columns {
+					texts = append(texts, b.Columns[i].Text(row))
+					files = append(files, doubted[texts[i]]...)
+				}
+				for _, k := range files {
+					if l := &p.layouts[k]; l.Header == table.Unknown && !slices.Equal(texts, l.FirstRow[:min(len(columns), len(l.FirstRow))]) {
 						l.Header, open = table.No, open-1
 					}
 				}

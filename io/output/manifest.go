@@ -39,22 +39,25 @@ type Manifest struct {
 	Derived map[string]Derived `json:"derived,omitempty"` // By the names of their tables.
 
 	Epochs      int       `json:"epochs,omitempty"`
-	Loss        *float64  `json:"loss"` // The end of LossCurve; nil if nothing was trained.
+	Samples     int64     `json:"samples,omitempty"` // The edges that LINE drew for each order.
+	Loss        *float64  `json:"loss"`              // The end of LossCurve; nil if nothing was trained.
 	LossCurve   []float64 `json:"loss_curve,omitempty"`
 	Refined     bool      `json:"refined"`
 	ZeroVectors int64     `json:"zero_vectors"` // Nodes with no edge to learn from.
 
-	Norm int `json:"norm,omitempty"` // Of TransE's distance.
+	Norm     int       `json:"norm,omitempty"`      // Of TransE's distance.
+	ValidMRR []float64 `json:"valid_mrr,omitempty"` // At each of TransE's checks.
 }
 
 // Facts describes an input.
 type Facts struct {
-	Nodes    int64    `json:"nodes"`
-	Edges    int64    `json:"edges"` // Zero for a corpus.
-	Directed bool     `json:"directed"`
-	Weighted bool     `json:"weighted"`
-	IDType   ids.Type `json:"id_type"`
-	Rows     Rows     `json:"rows"`
+	Nodes     int64    `json:"nodes"`
+	Edges     int64    `json:"edges"`               // Zero for a corpus.
+	Relations int64    `json:"relations,omitempty"` // Of triples.
+	Directed  bool     `json:"directed"`
+	Weighted  bool     `json:"weighted"`
+	IDType    ids.Type `json:"id_type"`
+	Rows      Rows     `json:"rows"`
 }
 
 // Rows says what became of the input's rows. Read is the sum of the others.

@@ -58,7 +58,7 @@ func (p *Panel) Compare(measure Measure, rows, buffer Matrix) Matrix {
 		Out: out.Values, OutStride: out.Stride(), A: rows.Values, AStride: rows.Stride(), AStep: 1, B: p.values, BStride: p.stride,
 		Rows: out.Rows(), Columns: out.Stride(), Depth: p.dim,
 	})
-	out.clearPadding()
+	out.ClearPadding()
 	return out
 }
 
@@ -96,11 +96,12 @@ func product(a []float32, rows, stride, step int, b, buffer Matrix) Matrix {
 func (m Matrix) Resize(rows, dim int) Matrix {
 	m.Dim = dim
 	m.Values = memory.Resize(m.Values, rows*m.Stride())
-	m.clearPadding()
+	m.ClearPadding()
 	return m
 }
 
-func (m Matrix) clearPadding() {
+// ClearPadding restores the zeros after each row, where a kernel has written over them.
+func (m Matrix) ClearPadding() {
 	for at, stride := 0, m.Stride(); m.Dim < stride && at < len(m.Values); at += stride {
 		clear(m.Values[at+m.Dim : at+stride])
 	}

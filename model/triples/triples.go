@@ -21,6 +21,15 @@ func (t Triple) Seen() bool { return t.Head|t.Relation|t.Tail >= 0 }
 // Reversed returns t with its ends swapped.
 func (t Triple) Reversed() Triple { return Triple{t.Tail, t.Relation, t.Head} }
 
+// Zip returns the triples whose parts are in three lists of one length.
+func Zip(heads, relations, tails []int32) []Triple {
+	list := make([]Triple, len(heads))
+	for i, head := range heads {
+		list[i] = Triple{head, relations[i], tails[i]}
+	}
+	return list
+}
+
 // Compare orders triples by head, then relation, then tail.
 func Compare(a, b Triple) int {
 	if a.Head != b.Head {

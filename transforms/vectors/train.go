@@ -34,7 +34,9 @@ type Model struct {
 
 	InstructionSet string
 	Epochs         int
+	Samples        int64 // For LINE.
 	Loss           []float64
+	ValidMRR       []float64 // For TransE.
 	ZeroVectors    int64
 	Refined        bool
 }
@@ -78,16 +80,19 @@ func (fn *trainFn) train(ctx context.Context, c vocabulary.Corpus) (Model, error
 	if err != nil {
 		return Model{}, err
 	}
-	model := Model{
-		Path: storage.Join(fn.Params.Dir, "trained.arrow"), Nodes: len(known.Counts), Dim: result.Vectors.Dim, Graph: c.Splits[0].Graph,
-		InstructionSet: matrix.InstructionSet(), Epochs: result.Epochs, Loss: result.Loss,
-	}
+	model := Model{Graph: c.Splits[0].Graph, Epochs: result.Epochs, Loss: result.Loss}
 	for _, count := range known.Counts {
 		if count == 0 {
 			model.ZeroVectors++
 		}
 	}
-	return model, stagefile.WriteVectors(ctx, model.Path, vectortable.Table{IDs: known.IDs, Matrix: result.Vectors})
+	return model.store(ctx, storage.Join(fn.Params.Dir, "trained.arrow"), known.IDs, result.Vectors)
+}
+
+// store writes newly trained vectors to path, and returns m as their description.
+func (m Model) store(ctx context.Context, path string, nodes ids.Column, vectors matrix.Matrix) (Model, error) {
+	m.Path, m.Nodes, m.Dim, m.InstructionSet = path, nodes.Len(), vectors.Dim, matrix.InstructionSet()
+	return m, stagefile.WriteVectors(ctx, path, vectortable.Table{IDs: nodes, Matrix: vectors})
 }
 
 // readWalks returns the whole corpus as walks over positions in nodes.
