@@ -8,8 +8,10 @@ import json
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -45,33 +47,63 @@ def pecanpy_embed(edges: pa.Table, scratch: Path, args: argparse.Namespace) -> f
     ).wv
     seconds = time.perf_counter() - start - compiling
 
-    (args.out / "embeddings").mkdir(parents=True, exist_ok=True)
-    column = pa.FixedSizeListArray.from_arrays(np.ravel(vectors.vectors), DIM)
-    table = pa.table({"id": vectors.index_to_key, "embedding": column})
-    pq.write_table(table, args.out / "embeddings" / "part-0.parquet")
+    write_vectors(args.out, vectors.index_to_key, vectors.vectors)
+    return seconds
+
+
+def write_vectors(out: Path, ids: list[str], vectors: npt.NDArray[np.float32]) -> None:
+    (out / "embeddings").mkdir(parents=True, exist_ok=True)
+    column = pa.FixedSizeListArray.from_arrays(np.ravel(vectors), DIM)
+    table = pa.table({"id": ids, "embedding": column})
+    pq.write_table(table, out / "embeddings" / "part-0.parquet")
+
+
+def grape_graph(edges: pa.Table, scratch: Path, directed: bool) -> Any:
+    import ensmallen
+
+    write_tsv(edges.select(["src", "dst"]), scratch / "edges.tsv")
+    return ensmallen.Graph.from_csv(
+        edge_path=str(scratch / "edges.tsv"),
+        sources_column="src",
+        destinations_column="dst",
+        directed=directed,
+        verbose=False,
+    )
+
+
+def grape_line(edges: pa.Table, scratch: Path, args: argparse.Namespace) -> float:
+    from ensmallen import models
+
+    graph = grape_graph(edges, scratch, args.directed)
+    graph.enable()  # Its faster, larger form.
+    start = time.perf_counter()
+    halves = [
+        order(
+            embedding_size=DIM // 2, epochs=100, learning_rate=0.05, learning_rate_decay=0.9,
+            verbose=False,
+        ).fit_transform(graph)[0]
+        for order in (models.FirstOrderLINE, models.SecondOrderLINE)
+    ]  # fmt: skip
+    seconds = time.perf_counter() - start
+    units = [half / np.linalg.norm(half, axis=1, keepdims=True) for half in halves]
+    write_vectors(args.out, graph.get_node_names(), np.hstack(units))
     return seconds
 
 
 def grape_walk(edges: pa.Table, scratch: Path, args: argparse.Namespace) -> float:
-    import ensmallen
-
-    write_tsv(edges.select(["src", "dst"]), scratch / "edges.tsv")
-    graph = ensmallen.Graph.from_csv(
-        edge_path=str(scratch / "edges.tsv"),
-        sources_column="src",
-        destinations_column="dst",
-        directed=args.directed,
-        verbose=False,
-    )
+    graph = grape_graph(edges, scratch, args.directed)
     start = time.perf_counter()
     graph.complete_walks(
-        walk_length=LENGTH, iterations=args.walks, return_weight=1 / args.p, explore_weight=1 / args.q
+        walk_length=LENGTH,
+        iterations=args.walks,
+        return_weight=1 / args.p,
+        explore_weight=1 / args.q,
     )
     return time.perf_counter() - start
 
 
 def main() -> None:
-    jobs = {"pecanpy": pecanpy_embed, "grape": grape_walk}
+    jobs = {"pecanpy": pecanpy_embed, "grape": grape_walk, "grape-line": grape_line}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", choices=jobs)
     parser.add_argument("edges", type=Path)
