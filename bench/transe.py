@@ -11,7 +11,7 @@ from knowledge import filtered_mrr, generated
 
 OUT = measure.CACHE / "transe"
 JOB = ("embed", "--method", "transe")
-EPOCHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)  # Tried in turn, until walkbeam has caught up.
+SHORT_RUNS = [f"--norm {norm} --epochs {epochs}" for norm in (1, 2) for epochs in (1, 2, 3)]
 
 
 def quality(args: argparse.Namespace) -> None:
@@ -30,19 +30,15 @@ def race(args: argparse.Namespace) -> None:
         "pykeen_peer.py", args.folder, "-o", OUT / "peer", "--cpu-seconds", args.cpu_seconds,
         python=Path(venv.strip(), "bin", "python"),
     )  # fmt: skip
-    goal = filtered_mrr(OUT / "peer", args.folder)
-    measure.header("Trainer", "Seconds", "MiB", "Filtered MRR", "Ratio")
-    measure.row("PyKEEN", f"{peer.seconds:.1f}", f"{peer.mebibytes:.0f}", f"{goal:.3f}", 1)
-    for epochs in EPOCHS:
-        flags = ("--epochs", str(epochs))
-        run = measure.walkbeam(OUT / "race", *JOB, args.folder / "train.tsv.gz", *flags)
-        mrr = filtered_mrr(OUT / "race", args.folder)
-        measure.row(
-            f"walkbeam {' '.join(flags)}", f"{run.seconds:.2f}", f"{run.mebibytes:.0f}",
-            f"{mrr:.3f}", f"{peer.seconds / run.seconds:.0f}" if mrr >= goal else "behind",
-        )  # fmt: skip
-        if mrr >= goal:
-            return
+    runs = {"PyKEEN": (OUT / "peer", peer)}
+    for flags in args.runs:
+        out = OUT / "".join(flags.split())
+        runs[flags] = out, measure.walkbeam(out, *JOB, args.folder / "train.tsv.gz", *flags.split())
+    measure.header("Run", "Seconds", "MiB", "Filtered MRR", "Ratio")
+    for name, (out, run) in runs.items():
+        mrr = "-" if args.no_scores else f"{filtered_mrr(out, args.folder):.3f}"
+        ratio = peer.seconds / run.seconds
+        measure.row(name, f"{run.seconds:.2f}", f"{run.mebibytes:.0f}", mrr, f"{ratio:.0f}")
 
 
 def growth(args: argparse.Namespace) -> None:
@@ -60,17 +56,18 @@ def growth(args: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--no-scores", action="store_true", help="only time, and keep the vectors")
     modes = parser.add_subparsers(required=True)
     folder_help = "with train.tsv.gz, valid.tsv.gz and test.tsv.gz"
 
     mode = modes.add_parser("quality", help="time and score the default settings")
     mode.add_argument("folders", type=Path, nargs="+", help=folder_help)
-    mode.add_argument("--no-scores", action="store_true", help="only time, and keep the vectors")
     mode.set_defaults(run=quality)
 
-    mode = modes.add_parser("race", help="time to the MRR that PyKEEN reaches")
+    mode = modes.add_parser("race", help="short runs beside PyKEEN on a budget")
     mode.add_argument("folder", type=Path, help=folder_help)
     mode.add_argument("--cpu-seconds", default="150", help="PyKEEN's budget")
+    mode.add_argument("--runs", nargs="+", default=SHORT_RUNS, help="walkbeam's flags for each")
     mode.set_defaults(run=race)
 
     mode = modes.add_parser("growth", help="time and memory on generated triples")

@@ -117,16 +117,16 @@ func TestLINEJoinsHalvesOfLengthOne(t *testing.T) {
 
 func TestTriplesRepeatOnlyWhenAllThreeColumnsDo(t *testing.T) {
 	p := publish(t, "embed", facts(t, "a,p,b; b,p,a; a,q,b; a,p,b"), "--method", "transe")
-	if want := (output.Rows{Read: 4, Used: 3, Repeats: 1}); p.Rows != want || p.Edges != 3 || p.Relations != 2 || !p.Directed || p.Norm != 2 {
+	if want := (output.Rows{Read: 4, Used: 3, Repeats: 1}); p.Rows != want || p.Edges != 3 || p.Relations != 2 || !p.Directed || p.Norm != 1 {
 		t.Errorf("the manifest is %+v", p.Manifest)
 	}
 }
 
 func TestEntitiesAndRelationsAreNumberedApart(t *testing.T) {
-	p := publish(t, "embed", facts(t, "a,p,b; b,q,c; c,q,p"), "--method", "transe", "--norm", "1", "--dim", "8", "--loss", "margin")
+	p := publish(t, "embed", facts(t, "a,p,b; b,q,c; c,q,p"), "--method", "transe", "--norm", "2", "--dim", "8", "--loss", "margin")
 	p.expectIDs(ids.String, "a", "b", "c", "p")
 	relations := p.table(output.Relations)
-	if len(relations) != 2 || len(relations["q"]) != 8 || slices.Equal(relations["p"], p.vectors()["p"]) || p.Norm != 1 {
+	if len(relations) != 2 || len(relations["q"]) != 8 || slices.Equal(relations["p"], p.vectors()["p"]) || p.Norm != 2 {
 		t.Errorf("the relations are %v, and the norm is %d", relations, p.Norm)
 	}
 	expectLength(t, 1, p.vectors()["p"])

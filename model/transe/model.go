@@ -97,3 +97,13 @@ func checkVectors(m ranking.Model) error {
 	}
 	return nil
 }
+
+// checkLoss reports a loss that ends above that of untrained vectors, where enough triples tell that from chance.
+func (m *model) checkLoss(curve []float64, units int64) error {
+	const enough = 10_000
+	if units < enough {
+		return nil
+	}
+	// In very few dimensions random vectors score worse than equal distances do, as the first loss shows.
+	return schedule.CheckLoss(curve, max(m.untrained(m.negatives), curve[0]))
+}

@@ -136,9 +136,7 @@ func Train(ctx context.Context, facts Facts, params Params) (Result, error) {
 	} else {
 		result.Model = m.vectors(m.rows.Values)
 	}
-	// In very few dimensions random vectors score worse than equal distances do, as the first loss shows.
-	untrained := max(m.untrained(m.negatives), result.Loss[0])
-	return result, cmp.Or(checkVectors(result.Model), schedule.CheckLoss(result.Loss, untrained))
+	return result, cmp.Or(checkVectors(result.Model), m.checkLoss(result.Loss, units))
 }
 
 func (f Facts) check() error {
