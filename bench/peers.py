@@ -76,16 +76,12 @@ def grape_line(edges: pa.Table, scratch: Path, args: argparse.Namespace) -> floa
 
     graph = grape_graph(edges, scratch, args.directed)
     graph.enable()  # Its faster, larger form.
+    settings = {"epochs": 100, "learning_rate": 0.05, "learning_rate_decay": 0.9, "verbose": False}
     start = time.perf_counter()
-    halves = [
-        order(
-            embedding_size=DIM // 2, epochs=100, learning_rate=0.05, learning_rate_decay=0.9,
-            verbose=False,
-        ).fit_transform(graph)[0]
-        for order in (models.FirstOrderLINE, models.SecondOrderLINE)
-    ]  # fmt: skip
+    first = models.FirstOrderLINE(embedding_size=DIM // 2, **settings).fit_transform(graph)
+    second, _ = models.SecondOrderLINE(embedding_size=DIM // 2, **settings).fit_transform(graph)
     seconds = time.perf_counter() - start
-    units = [half / np.linalg.norm(half, axis=1, keepdims=True) for half in halves]
+    units = [half / np.linalg.norm(half, axis=1, keepdims=True) for half in (first, second)]
     write_vectors(args.out, graph.get_node_names(), np.hstack(units))
     return seconds
 
