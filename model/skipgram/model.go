@@ -83,11 +83,20 @@ func (m *model) train(ctx context.Context, corpus Corpus) ([]float64, error) {
 	defer feed.stop()
 	job := schedule.Job{
 		Table: m.rows, Seed: m.Seed, Rate: m.LearningRate, Units: m.tokens * int64(m.epochs),
-		Deal: feed.deal, NewWorker: m.newStepper,
+		Ease: m.ease, Deal: feed.deal, NewWorker: m.newStepper,
 	}
 	progress.Begin(ctx, "Training", job.Units, "tokens")
 	loss, err := job.Run(ctx)
 	return loss, cmp.Or(err, schedule.CheckLoss(loss, noise.UntrainedLoss))
+}
+
+// ease lowers the rate as the loss falls below that of guessing, in the spirit of Polyak's step size.
+// A dense graph's weak signal needs the full rate; a sparse graph is learnt early, and would overfit.
+func (m *model) ease(loss float64) float64 {
+	const least = 0.25
+	k := float64(m.Negatives)
+	guessing := (math.Log(1+k) + k*math.Log(1+1/k)) / (1 + k) // The entropy of one true pair in 1+k.
+	return min(max(loss*loss/(guessing*guessing), least), 1)
 }
 
 // vectors turns the centre rows into the result.

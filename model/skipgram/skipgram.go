@@ -32,13 +32,13 @@ type Params struct {
 	Window       int     `json:"window"`        // How far to each side contexts reach; nearer ones count more often.
 	Negatives    int     `json:"negatives"`     // The weight of noise against each true pair.
 	Epochs       int     `json:"epochs"`        // Passes over the corpus. Zero chooses from its size.
-	LearningRate float64 `json:"learning_rate"` // At the start, for a node of average frequency. It falls linearly.
+	LearningRate float64 `json:"learning_rate"` // At the start, for a node of average frequency. It falls with time and with the loss.
 	Seed         uint64  `json:"seed"`
 }
 
 // Defaults returns the usual settings of node2vec.
 func Defaults() Params {
-	return Params{Dim: 128, Window: 10, Negatives: 5, LearningRate: 0.025, Seed: 1}
+	return Params{Dim: 128, Window: 10, Negatives: 5, LearningRate: 0.03, Seed: 1}
 }
 
 // Validate reports a setting that is out of range.

@@ -23,6 +23,18 @@ func (c *lossCurve) points() (points []float64) {
 	return points
 }
 
+// recentLoss is a moving sum over about the last 50 lanes that measured their loss.
+type recentLoss struct{ loss, weight float64 }
+
+func (s *recentLoss) add(r *round) {
+	const kept = 0.98
+	for i := range r.lanes {
+		if l := &r.lanes[i]; l.Weight > 0 {
+			s.loss, s.weight = kept*s.loss+l.Loss, kept*s.weight+l.Weight
+		}
+	}
+}
+
 // CheckLoss returns [ErrDiverged] if a loss curve ends well above that of untrained vectors. It
 // allows for the first steps on a tiny input, which can raise the loss a little.
 func CheckLoss(curve []float64, untrained float64) error {

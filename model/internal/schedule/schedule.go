@@ -83,6 +83,9 @@ type Job struct {
 	Rate  float64 // At the start. It falls linearly.
 	Units int64   // Of work, in all.
 
+	// Ease, if set, gives a further factor for the rate from the loss of the last rounds.
+	Ease func(loss float64) float64
+
 	// Deal gives lanes their work, one after the other, and returns its units: none once all is dealt.
 	Deal      func(l *Lane) (units int, err error)
 	NewWorker func() Worker
@@ -112,6 +115,7 @@ func (j Job) Run(ctx context.Context) (loss []float64, err error) {
 	defer team.Close()
 
 	var curve lossCurve
+	var recent recentLoss
 	dealer, following := dealer{Job: &j}, j.newRounds()
 	rounds, err := dealer.fill(j.newRounds())
 	for err == nil && len(rounds) > 0 {
@@ -128,7 +132,12 @@ func (j Job) Run(ctx context.Context) (loss []float64, err error) {
 			}
 			r := &rounds[i]
 			done := float64(r.first) / float64(j.Units)
-			j.train(team, planners, r, float32(j.Rate*max(leastRate, 1-done)))
+			rate := j.Rate * max(leastRate, 1-done)
+			if j.Ease != nil && recent.weight > 0 {
+				rate *= j.Ease(recent.loss / recent.weight)
+			}
+			j.train(team, planners, r, float32(rate))
+			recent.add(r)
 			if !curve.add(r, done) {
 				return nil, ErrDiverged
 			}
