@@ -73,5 +73,5 @@ func (r *run) buildKnowledge(ctx context.Context, files []source.Input, options 
 		return knowledge.Graph{}, nil, err
 	}
 	noteBadRows(ctx, built[0].Rows.Bad, built[0].LastBad)
-	return built[0], plan.Inputs, r.folder.Discard("edges")
+	return built[0], plan.Inputs, r.folder.Discard(ctx, "edges")
 }
