@@ -16,6 +16,7 @@ import (
 type Edges struct {
 	Src, Dst []int32
 	Weights  []float64 // Finite and not negative. Nil gives every row weight one.
+	Mutual   []bool    // Nil, or for each row whether it runs both ways in a directed graph too.
 }
 
 // Repeats says what several rows for the same pair of nodes amount to.
@@ -42,7 +43,13 @@ func (p Params) Validate() error {
 }
 
 // Tally says what became of the rows.
-type Tally struct{ Edges, Repeats, ZeroWeight int64 }
+type Tally struct {
+	Edges, Repeats, ZeroWeight int64
+	WaysBack                   int64 // The edges that are only the reverse of a mutual row.
+}
+
+// Used returns the number of rows that made an edge.
+func (t Tally) Used() int64 { return t.Edges - t.WaysBack }
 
 // OverflowError reports a pair of nodes whose weights add up to more than a float64 holds.
 type OverflowError struct{ Src, Dst int32 }
@@ -56,6 +63,35 @@ const bucketArcs = 1 << 15
 
 // Build returns the graph of the given rows, which is the same in whatever order they come.
 func Build(ctx context.Context, nodes int, batches []Edges, params Params) (*Graph, Tally, error) {
+	g, tally, err := buildAsWritten(ctx, nodes, batches, params)
+	if back := waysBack(batches); err == nil && params.Directed && len(back) > 0 {
+		var all Tally
+		g, all, err = buildAsWritten(ctx, nodes, append(back, batches...), params)
+		tally.Edges, tally.WaysBack = all.Edges, all.Edges-tally.Edges
+	}
+	return g, tally, err
+}
+
+// waysBack returns the reverse of each mutual row.
+func waysBack(batches []Edges) (back []Edges) {
+	for _, batch := range batches {
+		var reversed Edges
+		for row, both := range batch.Mutual {
+			if both && batch.Src[row] != batch.Dst[row] {
+				reversed.Src, reversed.Dst = append(reversed.Src, batch.Dst[row]), append(reversed.Dst, batch.Src[row])
+				if batch.Weights != nil {
+					reversed.Weights = append(reversed.Weights, batch.Weights[row])
+				}
+			}
+		}
+		if len(reversed.Src) > 0 {
+			back = append(back, reversed)
+		}
+	}
+	return back
+}
+
+func buildAsWritten(ctx context.Context, nodes int, batches []Edges, params Params) (*Graph, Tally, error) {
 	b := newBuilder(nodes, batches, params)
 	if err := b.distribute(ctx); err != nil {
 		return nil, Tally{}, err

@@ -41,6 +41,12 @@ func NewIndex(t Type) *Index {
 	return x
 }
 
+// IndexOf returns an index that numbers distinct ids by their positions in c.
+func IndexOf(c Column) (*Index, error) {
+	x := NewIndex(c.Type())
+	return x, x.Add(c, make([]int32, c.Len()))
+}
+
 // Len returns the number of ids.
 func (x *Index) Len() int { return x.ids.Len() }
 

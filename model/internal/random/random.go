@@ -18,6 +18,12 @@ const (
 	Validation
 )
 
+// The purposes of whole graphs. No job has both one of these and the purpose above with its value.
+const (
+	AnonymousWalk Purpose = iota + Lane + 1
+	WholeGraph
+)
+
 // Stream is Wang Yi's wyrand: a counter, scrambled by one wide multiplication.
 type Stream uint64
 

@@ -1,0 +1,5 @@
+//go:build purego || !amd64
+
+package flock
+
+func assemblyKernels() []Kernels { return nil }
