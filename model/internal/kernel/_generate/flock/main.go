@@ -128,7 +128,9 @@ func (s isa) label() {
 		build.LEAQ(operand.Mem{Base: flock, Index: at, Scale: 1}, first)
 		build.LEAQ(operand.Mem{Base: first, Index: offset, Scale: 1}, current)
 		build.MOVQ(first, earlier)
-		field := func(row reg.Register, start, i int) operand.Mem { return operand.Mem{Base: row, Disp: start + i*s.bytes} }
+		field := func(row reg.Register, start, i int) operand.Mem {
+			return operand.Mem{Base: row, Disp: start + i*s.bytes}
+		}
 
 		var places, labels [unroll]vector
 		for i := range unroll {
