@@ -56,6 +56,11 @@ func (r *run) buildGraph(ctx context.Context, input Edges, dir string) (adjacenc
 	if err != nil {
 		return adjacency.Graph{}, err
 	}
+	return r.buildPlanned(ctx, plan, input, dir)
+}
+
+// buildPlanned is [run.buildGraph] once the input's plan is made.
+func (r *run) buildPlanned(ctx context.Context, plan *edgetable.Plan, input Edges, dir string) (adjacency.Graph, error) {
 	input.Graph.Directed = input.Graph.Directed || plan.Directed
 	built, err := execute[adjacency.Graph](ctx, r, "graph", func(s beam.Scope) beam.PCollection {
 		shards := edges.Read(s, beam.CreateList(s, plan.Splits), edges.Params{Options: input.Read, Dir: r.folder.Work("edges")})

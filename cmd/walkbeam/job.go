@@ -48,8 +48,11 @@ func summary(result *pipelines.Result, folder string) string {
 	}
 	if result.Command == "train" {
 		line("Corpus", "%s %s ids", humanize.Comma(result.Nodes), result.IDType)
-	} else {
+	} else if result.Nodes > 0 {
 		line("Graph", "%s", describeGraph(result.Facts))
+	}
+	if result.Graphs != nil {
+		line("Graphs", "%s", describeGraphs(result.Graphs))
 	}
 	line("Rows", "%s", describeRows(result.Rows))
 	if result.Loss != nil {
@@ -58,7 +61,7 @@ func summary(result *pipelines.Result, folder string) string {
 	if len(result.ValidMRR) > 0 {
 		line("Valid", "filtered MRR: %.4f", slices.Max(result.ValidMRR))
 	}
-	for _, table := range []string{output.Embeddings, output.Relations, output.Walks} {
+	for _, table := range []string{output.Embeddings, output.Relations, output.Walks, output.Counts, output.Patterns} {
 		var size uint64
 		for _, file := range result.Files {
 			if path.Dir(file.Path) == table {

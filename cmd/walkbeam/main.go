@@ -38,6 +38,7 @@ node to a Parquet table that joins back to them by id.`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(embedCommand(), walkCommand(), trainCommand(), inspectCommand())
+	root.AddCommand(countCommand(), embedGraphsCommand())
 	root.AddCommand(useCommands()...)
 	root.SetArgs(args)
 	root.SetOut(stdout)

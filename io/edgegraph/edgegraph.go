@@ -64,8 +64,8 @@ func Build(ctx context.Context, rows Rows, params graph.Params) (stagefile.Graph
 	return g, output.Facts{
 		Nodes: int64(g.Nodes()), Edges: tally.Edges, Directed: g.Directed, Weighted: g.Weighted(), IDType: g.IDs.IDType(),
 		Rows: output.Rows{
-			Read: tally.used + tally.Repeats + tally.ZeroWeight + rows.Bad.Count,
-			Used: tally.used, Repeats: tally.Repeats, ZeroWeight: tally.ZeroWeight, Bad: rows.Bad.Count,
+			Read: tally.Used() + tally.Repeats + tally.ZeroWeight + rows.Bad.Count,
+			Used: tally.Used(), Repeats: tally.Repeats, ZeroWeight: tally.ZeroWeight, Bad: rows.Bad.Count,
 		},
 	}, nil
 }
@@ -90,16 +90,16 @@ func number(ctx context.Context, columns []ids.Column) (ids.Column, [][]int32, e
 	return distinct, numbers, err
 }
 
-func build(ctx context.Context, rows Rows, params graph.Params) (g stagefile.Graph, tally tally, err error) {
+func build(ctx context.Context, rows Rows, params graph.Params) (g stagefile.Graph, tally graph.Tally, err error) {
 	var numbers [][]int32
 	if g.IDs, numbers, err = numberEnds(ctx, rows); err != nil {
 		return g, tally, err
 	}
 	batches := make([]graph.Edges, len(rows.Chunks))
 	for i, chunk := range rows.Chunks {
-		batches[i] = graph.Edges{Src: numbers[2*i], Dst: numbers[2*i+1], Weights: chunk.Weights}
+		batches[i] = graph.Edges{Src: numbers[2*i], Dst: numbers[2*i+1], Weights: chunk.Weights, Mutual: chunk.Mutual}
 	}
-	g.Graph, tally, err = buildBothWays(ctx, g.IDs.Len(), batches, rows.Chunks, params)
+	g.Graph, tally, err = graph.Build(ctx, g.IDs.Len(), batches, params)
 	if pair, ok := errors.AsType[graph.OverflowError](err); ok {
 		err = fault.BadData.Errorf("the weights of the rows for the pair %q, %q add up to more than a float64 holds",
 			g.IDs.Text(int(pair.Src)), g.IDs.Text(int(pair.Dst)))

@@ -108,10 +108,13 @@ func chooseColumns(path string, layout table.Layout, options Options, earlier *C
 	}
 
 	var notices []string
-	const third = 2
+	third := 2
+	if columns.Key != nil && columns.Key.Index <= third { // The graph's column does not count.
+		third++
+	}
 	if layout.Header != table.Yes && options.Weight == "" && len(c.fields) > third && c.fields[third].Numeric && !slices.Contains(c.taken, third) {
 		columns.Weight = c.take(third, "a numeric third column")
-		notices = append(notices, "column 3 is read as the weight; --weight none turns that off")
+		notices = append(notices, fmt.Sprintf("column %d is read as the weight; --weight none turns that off", third+1))
 	}
 	if ignored := c.names(func(i int) bool { return !slices.Contains(c.taken, i) && !c.isIndex(i) }); ignored != "" {
 		notices = append(notices, fmt.Sprintf("edges are read from columns %q and %q; ignored: %s", columns.Src.Name, columns.Dst.Name, ignored))

@@ -12,6 +12,7 @@ import (
 // Declared is what a file's format says of its graph, beside the rows.
 type Declared struct {
 	NodeTypes [2]string // Of its first two columns. The options' types come first.
+	Directed  bool      // It says that some of its edges are.
 	AllMutual bool      // Its edges are undirected, and another file's are not.
 }
 
@@ -43,7 +44,7 @@ func (p *planner) heedDeclarations() error {
 }
 
 func (p *planner) declared(layout table.Layout) Declared {
-	return Declared{NodeTypes: layout.NodeTypes, AllMutual: p.Directed && layout.Directed == table.No}
+	return Declared{NodeTypes: layout.NodeTypes, Directed: layout.Directed == table.Yes, AllMutual: p.Directed && layout.Directed == table.No}
 }
 
 // side returns which of the file's two ends is read as the given end. The user may have swapped them.

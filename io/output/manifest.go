@@ -26,7 +26,8 @@ type Manifest struct {
 
 	Inputs []edgetable.Input `json:"inputs"`
 	Facts
-	Digest string `json:"digest"` // Of the graph or corpus that was read.
+	Graphs *Graphs `json:"graphs,omitempty"` // Where the rows are of whole graphs.
+	Digest string  `json:"digest"`           // Of the graph or corpus that was read.
 
 	Settings Settings `json:"settings"`
 	Plan     Plan     `json:"plan"`

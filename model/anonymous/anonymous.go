@@ -39,7 +39,8 @@ func (p Params) Validate() error {
 	case !(p.Delta > 0 && p.Delta < 1):
 		return fmt.Errorf("delta must be between 0 and 1, not %g", p.Delta)
 	case p.samples() > MaxSamples:
-		return fmt.Errorf("epsilon %g needs %.3g walks for each graph, and the limit is %.3g", p.Epsilon, p.samples(), float64(MaxSamples))
+		return fmt.Errorf("epsilon %g needs %.3g walks for each graph, and the limit is %.3g",
+			p.Epsilon, p.samples(), float64(MaxSamples))
 	}
 	return nil
 }

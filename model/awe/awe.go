@@ -97,7 +97,8 @@ func Train(ctx context.Context, sample *collection.Set, params Params) (Model, s
 		}
 		progress.Add(ctx, anonymous.FlockSize)
 	}
-	if len(result.Loss) > 0 && !(result.Loss[len(result.Loss)-1] < 1.5*math.Ln2) || !finite(m.Patterns.Values) || !finite(m.Layer.Values) {
+	worseThanChance := len(result.Loss) > 0 && !(result.Loss[len(result.Loss)-1] < 1.5*math.Ln2)
+	if worseThanChance || !finite(m.Patterns.Values) || !finite(m.Layer.Values) {
 		return Model{}, result, skipgram.ErrDiverged
 	}
 	return m, result, context.Cause(ctx)

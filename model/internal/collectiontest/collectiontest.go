@@ -41,7 +41,8 @@ func Build(t testing.TB, shapes ...Shape) (*collection.Set, []collection.View) {
 	var e collection.Edges
 	for i, shape := range shapes {
 		for _, edge := range shape {
-			e.Graphs.Ints, e.Src.Ints, e.Dst.Ints = append(e.Graphs.Ints, int64(i)), append(e.Src.Ints, edge[0]), append(e.Dst.Ints, edge[1])
+			e.Graphs.Ints = append(e.Graphs.Ints, int64(i))
+			e.Src.Ints, e.Dst.Ints = append(e.Src.Ints, edge[0]), append(e.Dst.Ints, edge[1])
 		}
 	}
 	s, _, err := collection.Build(t.Context(), []collection.Edges{e}, nil, graph.Params{})
