@@ -91,16 +91,21 @@ func (j Job) run(ctx context.Context, s steps) (result *Result, err error) {
 	if r.manifest.Settings, err = output.NewSettings(append(s.reading, making)...); err != nil {
 		return nil, err
 	}
-	if err := output.CheckApart(ctx, j.Output, j.Inputs); err != nil {
+	if err := output.CheckApart(ctx, j.Output, j.storedInputs()); err != nil {
 		return nil, err
 	}
-	if r.files, err = source.Find(ctx, j.Inputs, output.Owned(j.Output)...); err != nil {
+	if r.files, err = source.Find(ctx, j.storedInputs(), output.Owned(j.Output)...); err != nil {
 		return nil, nothingRead(cmp.Or(s.subject, "edges"), err)
 	}
 	if r.folder, err = output.Open(ctx, j.Output, j.Work); err != nil {
 		return nil, err
 	}
 	defer func() { err = r.folder.Close(ctx, err) }()
+	forgetStreams, err := r.addStreams(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer forgetStreams()
 
 	if err := s.read(ctx, r); err != nil {
 		return nil, err

@@ -14,13 +14,19 @@ import (
 // Match returns the files that paths name, each once and sorted by path. A path is a file, a folder
 // or, if there is neither of that name, a glob. Inside folders and globs, names that start with "_"
 // or "." are not data, and neither is anything at or below the paths in except. Each path must name
-// at least one file.
+// at least one file. It may also be "-" for standard input, or a pipe, which is then read to its end.
 func Match(ctx context.Context, paths []string, except ...string) ([]Entry, error) {
 	m := matcher{seen: map[string]bool{}}
 	for _, path := range except {
 		m.except = append(m.except, identity(path))
 	}
 	for _, path := range paths {
+		if IsStream(path) {
+			if err := m.addStream(ctx, path); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		s, pattern, err := locate(ctx, path)
 		if err != nil {
 			return nil, err

@@ -62,6 +62,9 @@ type File struct {
 // Open opens a file. An object is fetched in ranges as it is read, for as long as ctx lasts, and
 // reading fails if it is replaced meanwhile.
 func Open(ctx context.Context, path string) (*File, error) {
+	if f, err := openCopy(ctx, path); f != nil || err != nil {
+		return f, err
+	}
 	s, name, err := locate(ctx, path)
 	if err != nil {
 		return nil, err
