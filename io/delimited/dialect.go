@@ -190,9 +190,9 @@ func isValue(field string, column int) bool {
 	return err == nil
 }
 
-var number = regexp.MustCompile(`^[-+]?(\d+[.,]?\d*|[.,]\d+|\d{1,3}([.,]\d{3})+[.,]\d+)([eE][-+]?\d+)?$`)
+var number = regexp.MustCompile(`^[-+]?(\d+[.,]?\d*|[.,]\d+|\d{1,3}([.,'\xa0\x{202f}]\d{3})+([.,]\d+)?)([eE][-+]?\d+)?$`)
 
 func isNumber(field string) bool {
 	rest := strings.TrimLeft(field, "0123456789")
-	return field != "" && (rest == "" || strings.ContainsAny(rest[:1], "+-.,eE") && number.MatchString(field))
+	return field != "" && (rest == "" || strings.IndexAny(rest, "+-.,eE'\u00a0\u202f") == 0 && number.MatchString(field))
 }

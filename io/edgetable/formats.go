@@ -48,7 +48,7 @@ var textFormats = []struct {
 	matches    func(start []byte) bool
 	extensions []string
 }{
-	{"mtx", matrixmarket.Matches, nil},
+	{"mtx", matrixmarket.Matches, []string{".mtx"}},
 	{"konect", konect.Matches, nil},
 	{"graphml", graphml.Matches, []string{".graphml"}},
 	{"gml", gml.Matches, []string{".gml"}},

@@ -47,6 +47,8 @@ func parseWeight(text []byte, decimalComma bool) (weight float64, err error) {
 	}
 	weight, err = strconv.ParseFloat(string(number), 64)
 	switch {
+	case err != nil && spaceGrouping.Match(number):
+		return parseWeight(groupingSpace.ReplaceAll(number, nil), false)
 	case errors.Is(err, strconv.ErrRange):
 		return 0, fmt.Errorf("the weight %s is too large", table.Quote(text))
 	case err != nil:
@@ -60,6 +62,8 @@ var (
 	oneMark       = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 	commaGrouping = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)
 	pointGrouping = regexp.MustCompile(`^[1-9]\d{0,2}(\.\d{3})+(,\d*)?$`)
+	spaceGrouping = regexp.MustCompile(`^[1-9]\d{0,2}([\pZ'’]\d{3})+(\.\d*)?$`)
+	groupingSpace = regexp.MustCompile(`[\pZ'’]`)
 )
 
 // withDecimalPoint respells numbers like 0,5 and 1,234.5. The file may have shown that it uses decimal commas.

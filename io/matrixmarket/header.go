@@ -11,7 +11,7 @@ import (
 	"github.com/walkbeam/walkbeam/model/ids"
 )
 
-var banner = regexp.MustCompile(`(?i)^\s*%+[ \t]*MatrixMarket[ \t]`)
+var banner = regexp.MustCompile(`(?i)^\s*%+[ \t]*MatrixMarket[\t\pZ]`)
 
 // Matches reports whether a file that starts so is in the Matrix Market format.
 func Matches(start []byte) bool { return banner.Match(start) }

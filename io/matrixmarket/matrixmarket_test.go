@@ -1,6 +1,7 @@
 package matrixmarket_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/walkbeam/walkbeam/io/internal/text/texttest"
@@ -10,6 +11,8 @@ import (
 const banner = "%%MatrixMarket matrix coordinate "
 
 var good = texttest.Cases{
+	strings.ReplaceAll(banner, " ", "\u00a0") + "pattern general\n1 1 1\n1 1\n": "directed [src|dst] 1|1; +1; +1",
+
 	banner + "real general\n% note\n\n2 2 2\n1 2 .5\n 02\t1  3\n": "directed [src|dst|weight] 1|2|.5; 2|1|3; +1; +2; +1; +2",
 	banner + "Pattern Symmetric\n2 2 1\n2 1\n":                    "undirected [src|dst] 2|1 both; +1; +2; +1; +2",
 	banner + "integer general\n1 2 1\n1 1 7\n":                    "undirected [src|dst|weight] 1|1|7; +1; +1; +2",
