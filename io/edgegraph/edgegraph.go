@@ -38,7 +38,7 @@ func Read(ctx context.Context, plan *edgetable.Plan, options edgetable.Options) 
 			nodes[i].Append(rows.Nodes)
 			rows.Nodes = ids.Column{}
 			if held.Append(rows); held.Len() >= ChunkRows {
-				chunks[i], held = append(chunks[i], held), edgetable.Rows{}
+				chunks[i], held = append(chunks[i], held), roomLike(held)
 			}
 			return nil
 		})
@@ -53,6 +53,19 @@ func Read(ctx context.Context, plan *edgetable.Plan, options edgetable.Options) 
 	}
 	return all, err
 }
+
+// roomLike returns no rows, with the memory for about as many as full has. Growing each chunk from
+// nothing would copy it several times over.
+func roomLike(full edgetable.Rows) edgetable.Rows {
+	column := func(c ids.Column) ids.Column {
+		empty := ids.Column{Ints: room(c.Ints), Offsets: room(c.Offsets), Bytes: room(c.Bytes)}
+		empty.Reset(c.Type())
+		return empty
+	}
+	return edgetable.Rows{Src: column(full.Src), Dst: column(full.Dst), Keys: column(full.Keys), Weights: room(full.Weights)}
+}
+
+func room[T any](full []T) []T { return slices.Grow([]T(nil), len(full)+len(full)/16) }
 
 // Build numbers the ids of rows in ascending order, and returns their graph and what became of the rows.
 func Build(ctx context.Context, rows Rows, params graph.Params) (stagefile.Graph, output.Facts, error) {
