@@ -15,12 +15,15 @@ type parser struct {
 	*dialect
 	text.Splitter
 	columns []int
-	repeats bool // Whether a row like the header is the header again, as in files joined end to end.
+	plain   bool  // Whether every wanted column is one that rows have.
+	starts  []int // Of the fields of a plain row.
+	repeats bool  // Whether a row like the header is the header again, as in files joined end to end.
 }
 
 func newParser(d *dialect, columns []int) *parser {
 	return &parser{
 		dialect: d, Splitter: text.Splitter{Separator: d.separator, Trim: d.trim}, columns: columns,
+		starts: make([]int, d.width+1), plain: !slices.ContainsFunc(columns, func(column int) bool { return column >= d.width }),
 		repeats: d.header == table.Yes && !slices.ContainsFunc(d.first, isNumber),
 	}
 }
@@ -28,7 +31,7 @@ func newParser(d *dialect, columns []int) *parser {
 func (p *parser) parse(b *text.Block, rows *text.Rows) error {
 	const byteOrderMark = "\ufeff"
 	rows.DecimalComma = p.decimalComma
-	for len(b.Text) > 0 {
+	for p.parsePlain(b, rows); len(b.Text) > 0; p.parsePlain(b, rows) {
 		line, start := b.Line+1, b.Text
 		if start[0] == byteOrderMark[0] && bytes.HasPrefix(start, []byte(byteOrderMark)) {
 			b.Text = start[len(byteOrderMark):]
@@ -60,6 +63,24 @@ func (p *parser) parse(b *text.Block, rows *text.Rows) error {
 		}
 	}
 	return nil
+}
+
+// parsePlain reads rows for as long as none of the rules for odd ones can apply.
+func (p *parser) parsePlain(b *text.Block, rows *text.Rows) {
+	all, starts, at := b.Text, p.starts, 0
+	for p.plain {
+		next := text.SplitPlain(all, at, p.separator, starts)
+		if next == 0 || p.repeats && string(all[at:starts[1]-1]) == p.first[0] ||
+			p.separator == text.Blanks && p.width > 2 && bytes.IndexByte(all[at:next], '#') >= 0 {
+			break
+		}
+		for i, column := range p.columns {
+			text.Put(&rows.Columns[i], all[starts[column]:starts[column+1]-1])
+		}
+		at, b.Line = next, b.Line+1
+		rows.End(b.Line)
+	}
+	b.Text = all[at:]
 }
 
 func (p *parser) put(fields [][]byte, rows *text.Rows) {

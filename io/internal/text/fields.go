@@ -104,3 +104,26 @@ func fieldEnd(text []byte, at int, separator byte) int {
 	}
 	return at
 }
+
+// SplitPlain is a shortcut for the usual row: one from at on with len(starts)-1 fields, none of them
+// empty, quoted or padded, and with no mark in front. Field i is then text[starts[i]:starts[i+1]-1].
+// It returns where the next row starts, or zero for any other row.
+func SplitPlain(text []byte, at int, separator byte, starts []int) (next int) {
+	if at == len(text) || IsMarked(text[at:]) || text[at] == "\ufeff"[0] {
+		return 0
+	}
+	starts[0] = at
+	for i := 1; i < len(starts); i++ {
+		end := fieldEnd(text, at, separator)
+		if end == at || end == len(text) || text[at] == '"' || text[at] == ' ' || text[end-1] == ' ' ||
+			isLineEnd(text, end) != (i == len(starts)-1) {
+			return 0
+		}
+		at = end + 1
+		starts[i] = at
+	}
+	if text[at-1] == '\r' && at < len(text) && text[at] == '\n' {
+		at++
+	}
+	return at
+}

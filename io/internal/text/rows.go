@@ -73,7 +73,10 @@ func padded(flags []bool, length int) []bool {
 func (r *Rows) MarkMutual() { r.Mutual = append(padded(r.Mutual, r.Rows), true) }
 
 // End finishes the row that starts in the given line.
-func (r *Rows) End(line int64) { r.Rows, r.Lines = r.Rows+1, append(r.Lines, line) }
+func (r *Rows) End(line int64) {
+	r.Lines = append(r.Lines, line)
+	r.Rows++
+}
 
 // Reject adds a row that cannot be read. None of its values must have been put.
 func (r *Rows) Reject(line int64, cause string) {
