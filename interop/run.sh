@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Usage: interop/run.sh [PYTEST ARGUMENT...]
+# Usage: interop/run.sh [--spark] [PYTEST ARGUMENT...]
 # Runs the checks that need other tools' readers, writers and servers, after installing those.
+# --spark adds those that need Spark, which take Java 17, half a gigabyte and some minutes.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 if [[ ! -x .cache/interop/seaweedfs/bin/weed ]]; then
@@ -15,6 +16,11 @@ if [[ ! -x .cache/interop/fake-gcs-server ]]; then
   GOBIN="$PWD/.cache/interop" go install github.com/fsouza/fake-gcs-server@v1.56.1
 fi
 venv="$(scripts/venv.sh interop interop/requirements.txt)"
+if [ "${1-}" = --spark ]; then
+  shift
+  "$venv/bin/pip" install --quiet --disable-pip-version-check 'pyspark==4.1.*'
+  export WITH_SPARK=1 SPARK_LOCAL_IP=127.0.0.1
+fi
 go build -o .cache/interop/walkbeam ./cmd/walkbeam
 export PYTHONDONTWRITEBYTECODE=1 AWS_EC2_METADATA_DISABLED=true
 exec "$venv/bin/python" -m pytest -p no:cacheprovider interop "$@"

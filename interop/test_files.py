@@ -3,6 +3,8 @@
 import datetime as dt
 import decimal
 import operator
+import subprocess
+import sys
 import uuid
 
 import duckdb
@@ -11,6 +13,7 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
 
+from conftest import WALKBEAM
 from lake import pairs
 
 ROWS = 3000
@@ -146,3 +149,31 @@ def test_duckdb_id_types(read, tmp_path):
     for value, text in [(f"'{UUIDS[1]}'::uuid", str(UUIDS[1])), (f"{big}::ubigint", big)]:
         duckdb.sql(f"copy (select {value} as src, 'x' as dst) to '{tmp_path}/edges.parquet'")
         assert read(tmp_path / "edges.parquet")[0] == {(text, "x")}
+
+
+# A child's peak memory starts at its parent's, so a bare interpreter stands between the two.
+PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+
+
+def test_one_big_file(tmp_path):
+    path, rows, chunk = tmp_path / "big.parquet", 1_000_000, 50_000
+    payload = pa.repeat(b"x" * 2100, chunk)
+    schema = pa.schema({"src": pa.int64(), "payload": pa.binary(), "dst": pa.int64()})
+    with pq.ParquetWriter(path, schema, compression="none", use_dictionary=False) as writer:
+        for start in range(0, rows, chunk):
+            ends = [range(first, first + chunk) for first in (start, start + 1)]
+            writer.write_table(pa.table([ends[0], payload, ends[1]], schema=schema))
+    assert path.stat().st_size > 2e9
+    try:
+        for runner in ("direct", "prism"):
+            out = tmp_path / runner
+            walk = [WALKBEAM, "walk", path, "--walks=1", "--length=2", "--quiet", "--threads=2"]
+            command = [sys.executable, "-S", "-c", PEAK, *walk, "--runner", runner, "-o", out]
+            mebibytes = int(subprocess.check_output(command)) / 1024
+            print(f"{runner}: {mebibytes:.0f} MiB")
+            assert mebibytes < 400
+            assert pq.read_table(out / "walks").num_rows == rows + 1
+    finally:
+        path.unlink()

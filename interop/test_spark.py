@@ -1,11 +1,13 @@
 """Tables with the features that only Spark writes, and the output as Spark reads it."""
 
+import os
+
 import pyarrow.parquet as pq
 import pytest
 
 from outputs import FLAGS, PATHS, write_path
 
-sql = pytest.importorskip("pyspark.sql", reason="interop/run.sh --spark installs Spark")
+pytestmark = pytest.mark.skipif("WITH_SPARK" not in os.environ, reason="needs run.sh --spark")
 
 PACKAGES = (
     "io.delta:delta-spark_4.1_2.13:4.4.1,org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0"
@@ -22,6 +24,8 @@ def warehouse(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def spark(warehouse, pytestconfig):
+    from pyspark import sql
+
     settings = {
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",

@@ -3,6 +3,9 @@ package main
 import (
 	"fmt"
 	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,6 +43,30 @@ func TestATableGivesTheVectorsOfItsLiveRows(t *testing.T) {
 	refuse(t, 65, []string{"embed", table.Dir, "--where", "day>1"}, `no column "day"`)
 	refuse(t, 66, []string{"embed", table.Dir, "--where", "part=7"}, "no rows pass")
 	refuse(t, 66, []string{"embed", table.Dir, "--snapshot", "9"}, "no snapshot 9")
+}
+
+func TestACatalogsSecretsStayOutOfTheOutput(t *testing.T) {
+	metadata, err := os.ReadFile(lt.NewIceberg(t).Commit(lt.IcebergFile{Name: "1", Content: lt.Edges(t, "a,b")}))
+	must(t, err)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer hush" {
+			w.WriteHeader(http.StatusForbidden)
+		}
+		fmt.Fprintf(w, `{"metadata":%s,"config":{"s3.session-token":"hush"}}`, metadata)
+	}))
+	defer server.Close()
+	address := "iceberg+" + server.URL + "/db.edges"
+	t.Setenv("ICEBERG_TOKEN", "hush")
+	got := publish(t, "embed", address)
+	manifest, err := os.ReadFile(got.dir + "/run.json")
+	must(t, err)
+	t.Setenv("ICEBERG_TOKEN", "hush, wrong")
+	denied, inline := try(t, "inspect", address), try(t, "embed", address+"?token=hush", "-o", t.TempDir())
+	denied.expect(t, 77, address)
+	inline.expect(t, 64, "ICEBERG_TOKEN")
+	if said := string(manifest) + got.stderr + denied.stderr + inline.stderr; got.Nodes != 2 || strings.Contains(said, "hush") {
+		t.Errorf("%d nodes, and all that was said: %s", got.Nodes, said)
+	}
 }
 
 type session struct {

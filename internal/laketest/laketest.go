@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
@@ -130,4 +131,21 @@ func RefuseDamage(t testing.TB, table, file string) {
 	Must(t, os.Remove(file))
 	Refuse(t, fault.NoInput, edgetable.Options{}, table, filepath.Base(file))
 	Must(t, os.WriteFile(file, content, 0o666))
+}
+
+// Survive checks that a file, however damaged, takes little memory, and is either read or refused by name.
+func Survive(t testing.TB, options edgetable.Options, path string) {
+	t.Helper()
+	allocated := func() uint64 {
+		sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+		metrics.Read(sample)
+		return sample[0].Value.Uint64()
+	}
+	before := allocated()
+	if _, _, err := Read(t, options, path); err != nil && (fault.KindOf(err) == fault.Other || !strings.Contains(err.Error(), path)) {
+		t.Errorf("an error of kind %s: %v", fault.KindOf(err), err)
+	}
+	if taken := allocated() - before; taken > 256<<20 {
+		t.Errorf("reading took %d MiB", taken>>20)
+	}
 }

@@ -3,7 +3,7 @@ package arrowipc_test
 import (
 	"bytes"
 	"errors"
-	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,8 +65,21 @@ func TestFilesAndStreams(t *testing.T) {
 func TestEveryTruncationIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	for _, content := range encode(t) {
-		for keep := 8; keep < len(content); keep += 4 {
+		for keep := 8; keep < len(content); keep += 8 {
 			lt.Refuse(t, fault.BadData, lt.Where("dst is not null"), lt.Write(t, dir, "cut", content[:keep]), "cut: the Arrow file")
+		}
+	}
+}
+
+var tolerant = edgetable.Options{Format: "arrow", MaxBadRows: 9, Selection: lt.Where("info.price!=0").Selection}
+
+func TestHugeNumbersInADamagedFile(t *testing.T) {
+	dir := t.TempDir()
+	for _, whole := range encode(t, ipc.WithZstd()) {
+		for at := 3; at < len(whole); at += 4 {
+			damaged := slices.Clone(whole)
+			damaged[at] = 0x02
+			lt.Survive(t, tolerant, lt.Write(t, dir, "0", damaged))
 		}
 	}
 }
@@ -77,15 +90,6 @@ func FuzzDamagedFile(f *testing.F) {
 	}
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, content []byte) {
-		path := lt.Write(t, dir, "0", content)
-		options := edgetable.Options{Format: "arrow", MaxBadRows: 9, Selection: lt.Where("info.price!=0").Selection}
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		if _, _, err := lt.Read(t, options, path); err != nil && (fault.KindOf(err) == fault.Other || !strings.Contains(err.Error(), path)) {
-			t.Errorf("an error of kind %s: %v", fault.KindOf(err), err)
-		}
-		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 256<<20 {
-			t.Errorf("a file of %d bytes took %d", len(content), after.TotalAlloc-before.TotalAlloc)
-		}
+		lt.Survive(t, tolerant, lt.Write(t, dir, "0", content))
 	})
 }

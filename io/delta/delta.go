@@ -20,7 +20,11 @@ const logFolder = "_delta_log"
 
 // IsTable reports whether a folder has a transaction log.
 func IsTable(ctx context.Context, folder string) (bool, error) {
-	files, err := storage.List(ctx, storage.Join(folder, logFolder))
+	log := storage.Join(folder, logFolder)
+	if storage.IsLocalFolder(log) {
+		return true, nil
+	}
+	files, err := storage.List(ctx, log)
 	return len(files) > 0, err
 }
 

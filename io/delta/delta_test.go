@@ -2,6 +2,7 @@ package delta_test
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -236,6 +237,9 @@ func TestDamagedTables(t *testing.T) {
 	lt.RefuseDamage(t, dir, filepath.Join(dir, "_delta_log/00000000000000000001.json"))
 	lt.Commit(t, dir, 1, lt.Add("f2.parquet")) // Cut at the end of a line.
 	lt.Refuse(t, fault.BadData, all, dir, "counts 1")
+
+	lt.Must(t, errors.Join(os.RemoveAll(dir+"/_delta_log"), os.Mkdir(dir+"/_delta_log", 0o777)))
+	lt.Refuse(t, fault.NoInput, all, dir, "no commit")
 }
 
 func FuzzLog(f *testing.F) {

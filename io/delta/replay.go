@@ -46,9 +46,9 @@ func (l *log) replay(ctx context.Context, version int64, withStats bool) (*state
 
 // read applies files of the log in order, and fetches a few at a time.
 func (s *state) read(ctx context.Context, paths []string) error {
-	for some := range slices.Chunk(paths, 4*parallel.Workers()) {
+	for some := range slices.Chunk(paths, 32) {
 		actions := make([][]action, len(some))
-		err := parallel.For(ctx, len(some), func(_, i int) (err error) {
+		err := parallel.Requests(ctx, len(some), func(i int) (err error) {
 			if strings.HasSuffix(some[i], ".json") {
 				actions[i], err = readJSON(ctx, some[i])
 			} else {

@@ -139,7 +139,7 @@ func (p *planner) describe(ctx context.Context, i int) (err error) {
 		}
 	}
 	p.views[i], p.viewErrors[i] = p.files[i].View(p.layouts[i])
-	p.layouts[i].Select = nil // It holds the whole footer.
+	p.layouts[i].Fields, p.layouts[i].Select = nil, nil // The view has what is needed of them, in less memory.
 	return nil
 }
 

@@ -193,6 +193,9 @@ func TestDamagedTables(t *testing.T) {
 		lt.RefuseDamage(t, table.Dir, filepath.Join(table.Dir, file))
 	}
 	lt.RefuseDamage(t, metadata, metadata)
+	lt.Must(t, os.Rename(metadata, metadata+".gone"))
+	lt.Refuse(t, fault.NoInput, all, table.Dir, "metadata file is missing")
+	lt.Must(t, os.Rename(metadata+".gone", metadata))
 
 	manifest, err := os.ReadFile(table.Dir + "/metadata/deletes.parquet.avro")
 	lt.Must(t, err)

@@ -38,7 +38,10 @@ func IsMetadataFile(path string) bool {
 // IsTable reports whether a folder has a table's metadata folder.
 func IsTable(ctx context.Context, folder string) (bool, error) {
 	files, err := storage.List(ctx, storage.Join(folder, metadataFolder))
-	return slices.ContainsFunc(files, func(f storage.Entry) bool { return IsMetadataFile(f.Path) || path.Base(f.Path) == hintName }), err
+	return slices.ContainsFunc(files, func(f storage.Entry) bool {
+		name := path.Base(f.Path)
+		return IsMetadataFile(name) || name == hintName || strings.HasPrefix(name, "snap-") && path.Ext(name) == ".avro"
+	}), err
 }
 
 func load(ctx context.Context, location string) (*metadata, error) {
@@ -162,18 +165,20 @@ func loadNewest(ctx context.Context, folder string, all []numbered) (*metadata, 
 // resolve returns the path of a file that the metadata names. Those names are absolute, so in a table
 // that was copied or moved they are taken from where it is now.
 func (m *metadata) resolve(location string) (string, error) {
+	if rest, inside := m.within(location); inside {
+		return storage.Join(m.root, rest), nil
+	}
 	resolved, err := lake.Path(location)
-	home, homeErr := lake.Path(m.Location)
-	if err == nil && homeErr == nil {
-		location = resolved
-	} else {
-		home = m.Location
-	}
-	if inside, ok := strings.CutPrefix(location, strings.TrimSuffix(home, "/")+"/"); ok && m.root != "" && home != "" {
-		return storage.Join(m.root, inside), nil
-	}
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", m.path, err)
 	}
 	return resolved, nil
+}
+
+// within returns a location's path below the table's own, if the table was found in a folder.
+func (m *metadata) within(location string) (rest string, inside bool) {
+	if m.root == "" || m.Location == "" {
+		return "", false
+	}
+	return strings.CutPrefix(storage.Join(location), strings.TrimSuffix(storage.Join(m.Location), "/")+"/")
 }

@@ -37,7 +37,7 @@ func (s *scan) run(ctx context.Context, chosen *snapshot) error {
 		return err
 	}
 	found := make([][]liveFile, len(manifests))
-	err = parallel.For(ctx, len(manifests), func(_, i int) (err error) {
+	err = parallel.Requests(ctx, len(manifests), func(i int) (err error) {
 		found[i], err = s.readManifest(ctx, manifests[i])
 		return err
 	})
@@ -74,6 +74,9 @@ func (s *scan) listManifests(ctx context.Context, chosen *snapshot) (manifests [
 			manifests = append(manifests, manifest{Path: path, SpecID: unknownSpec})
 		}
 		return manifests, nil
+	}
+	if _, inside := s.within(chosen.ManifestList); !inside { // Metadata that is kept apart says nothing of where the data is.
+		s.root = ""
 	}
 	path, err := s.resolve(chosen.ManifestList)
 	if err == nil {

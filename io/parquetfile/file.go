@@ -184,8 +184,9 @@ type Pages struct {
 func (f *File) Pages(part table.Part, column int) (*Pages, error) {
 	p := &Pages{file: f}
 	return p, f.guard(func() error {
-		chunk := f.parquet.RowGroups()[part.Index].ColumnChunks()[column]
-		p.leaf, p.pages, p.left = f.leaves[column], chunk.Pages(), chunk.NumValues()
+		chunk := f.parquet.RowGroups()[part.Index].ColumnChunks()[column].(*parquet.FileColumnChunk)
+		checked := newHeaderCheck(f.stored, f.stored.Size(), &f.parquet.Metadata().RowGroups[part.Index].Columns[column].MetaData)
+		p.leaf, p.pages, p.left = f.leaves[column], chunk.PagesFrom(checked), chunk.NumValues()
 		return nil
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -140,23 +139,28 @@ func TestEncryptedFilesAreRefusedByName(t *testing.T) {
 	lt.Refuse(t, fault.BadData, edgetable.Options{}, lt.Write(t, t.TempDir(), "0.parquet", "PARE....PARE"), "encrypted")
 }
 
+func TestHugeNumbersInADamagedFile(t *testing.T) {
+	rows, _ := encodedRows(3)
+	whole, dir := lt.Parquet(t, rows, parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1)), t.TempDir()
+	footer := len(whole) - 8 - int(binary.LittleEndian.Uint32(whole[len(whole)-8:]))
+	for at := range footer {
+		damaged := slices.Concat(whole[:at], binary.AppendVarint(nil, math.MaxInt32), whole[at+1:footer])
+		path := lt.Write(t, dir, "0.parquet", append(damaged, whole[footer:]...))
+		for _, options := range encodedPairs {
+			lt.Survive(t, options, path)
+		}
+	}
+}
+
 func FuzzDamagedFile(f *testing.F) {
 	rows, _ := encodedRows(20)
 	f.Add(lt.Parquet(f, rows, parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1)))
 	f.Add(lt.Parquet(f, rows, parquet.MaxRowsPerRowGroup(15)))
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, content []byte) {
-		path := lt.Write(t, dir, "0.parquet", content)
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
 		for _, options := range encodedPairs {
 			options.Where = []string{"plain>0"}
-			if _, _, err := lt.Read(t, options, path); err != nil && (fault.KindOf(err) == fault.Other || !strings.Contains(err.Error(), path)) {
-				t.Errorf("an error of kind %s: %v", fault.KindOf(err), err)
-			}
-		}
-		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 256<<20 {
-			t.Errorf("a file of %d bytes took %d", len(content), after.TotalAlloc-before.TotalAlloc)
+			lt.Survive(t, options, lt.Write(t, dir, "0.parquet", content))
 		}
 	})
 }

@@ -66,7 +66,7 @@ func scanDeletes(ctx context.Context, path string, columns []lake.Column, yield 
 		return err
 	}
 	var q Query
-	stored := newLocator(path, layout.Fields)
+	stored := newLocator(layout.Fields)
 	for _, column := range columns {
 		if q.Columns = append(q.Columns, stored.locate(column)); q.Columns[len(q.Columns)-1].Stored == Constant {
 			return fault.BadData.Errorf("%s: the delete file has no column %q", path, column.Name)

@@ -46,13 +46,14 @@ type Table struct {
 	columns []lake.Column
 }
 
-// File is a data file, and what its folders or its table add to it.
+// File is a data file that [Open] found, and what its folders or its table add to it.
 type File struct {
 	lake.File
 	Table *Table // Nil for a file by itself. The files of a table are Parquet.
 
-	keys  []key
-	where []table.Condition
+	keys   []key
+	where  []table.Condition
+	shapes *shapes
 }
 
 // Origin returns the path to tell a user of: the table's, if the file has one.
@@ -68,6 +69,8 @@ type Set struct {
 	Files   []File
 	Tables  []*Table
 	Notices []string
+
+	shapes shapes
 }
 
 // Open reads the logs of tables, and leaves out the files whose partitions or statistics fail the
@@ -130,7 +133,7 @@ func (s *Set) addTable(input Input, snapshot *lake.Snapshot, where []table.Condi
 	t := &Table{Entry: input.Entry, Kind: input.Kind, Snapshot: snapshot.ID, Files: len(snapshot.Files), columns: snapshot.Columns}
 	s.Tables = append(s.Tables, t)
 	for _, file := range snapshot.Files {
-		s.Files, t.Bytes = append(s.Files, File{File: file, Table: t, where: where}), t.Bytes+file.Bytes
+		s.Files, t.Bytes = append(s.Files, File{File: file, Table: t, where: where, shapes: &s.shapes}), t.Bytes+file.Bytes
 	}
 	for _, notice := range snapshot.Notices {
 		s.Notices = append(s.Notices, input.Path+": "+notice)
@@ -141,7 +144,7 @@ func (s *Set) addFile(input Input, named []string, where []table.Condition) {
 	keys := slices.DeleteFunc(slices.Clone(input.keys), func(k key) bool {
 		return k.outer && !slices.ContainsFunc(named, func(name string) bool { return strings.EqualFold(name, k.Name) })
 	})
-	s.Files = append(s.Files, File{File: lake.File{Entry: input.Entry}, keys: keys, where: where})
+	s.Files = append(s.Files, File{File: lake.File{Entry: input.Entry}, keys: keys, where: where, shapes: &s.shapes})
 	if input.notice != "" {
 		s.Notices = append(s.Notices, input.Path+": "+input.notice)
 	}
