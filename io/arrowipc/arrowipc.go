@@ -2,7 +2,6 @@
 package arrowipc
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -89,6 +88,7 @@ type file struct {
 		Schema() *arrow.Schema
 		Read() (arrow.RecordBatch, error)
 	}
+	stream io.Reader // What records has not read yet, unless the file has a footer.
 	leaves []leaf
 }
 
@@ -113,10 +113,15 @@ func open(ctx context.Context, path string) (*file, error) {
 func (f *file) readSchema(hasFooter bool) (err error) {
 	size := f.stored.Size()
 	options := []ipc.Option{ipc.WithBodySizeLimit(size), ipc.WithMetadataSizeLimit(size), ipc.WithAllocator(newAllocator(size))}
+	checked := verifier{f.stored.SectionReader, map[int64]bool{0: !hasFooter}}
+	content := io.NewSectionReader(checked, 0, size)
 	if hasFooter {
-		f.records, err = ipc.NewFileReader(f.stored, options...)
+		if err = checked.footer(); err == nil {
+			f.records, err = ipc.NewFileReader(content, options...)
+		}
 	} else if err = f.checkEnd(); err == nil {
-		f.records, err = ipc.NewReader(bufio.NewReaderSize(f.stored, 1<<16), options...)
+		f.stream = content
+		f.records, err = ipc.NewReader(content, options...)
 	}
 	if err == nil {
 		f.leaves = leaves(f.records.Schema().Fields(), "", nil)
@@ -139,10 +144,15 @@ func (f *file) checkEnd() error {
 // next returns the next record batch, or nil after the last.
 func (f *file) next() (arrow.RecordBatch, error) {
 	record, err := f.records.Read()
-	if errors.Is(err, io.EOF) {
-		return nil, nil //nolint:nilnil // The end is no error.
+	if !errors.Is(err, io.EOF) {
+		return record, err
 	}
-	return record, err
+	if f.stream != nil {
+		if n, _ := f.stream.Read(make([]byte, 1)); n > 0 { // Zeros read as an end mark.
+			return nil, errors.New("it goes on after its end")
+		}
+	}
+	return nil, nil
 }
 
 // guard runs a call into the decoder or its arrays, which may panic on a damaged file.

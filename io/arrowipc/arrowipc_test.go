@@ -62,6 +62,11 @@ func TestFilesAndStreams(t *testing.T) {
 	}
 }
 
+func TestAStreamThatEndsTwiceIsRefused(t *testing.T) {
+	path := lt.Write(t, t.TempDir(), "joined", slices.Repeat(encode(t)[1], 2))
+	lt.Refuse(t, fault.BadData, lt.Where("dst is not null"), path, "after its end")
+}
+
 func TestEveryTruncationIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	for _, content := range encode(t) {
@@ -75,7 +80,7 @@ var tolerant = edgetable.Options{Format: "arrow", MaxBadRows: 9, Selection: lt.W
 
 func TestHugeNumbersInADamagedFile(t *testing.T) {
 	dir := t.TempDir()
-	for _, whole := range encode(t, ipc.WithZstd()) {
+	for _, whole := range encode(t, ipc.WithLZ4()) {
 		for at := 3; at < len(whole); at += 4 {
 			damaged := slices.Clone(whole)
 			damaged[at] = 0x02
