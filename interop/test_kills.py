@@ -45,6 +45,7 @@ def test_kills_at_random_moments(walkbeam, tmp_path, key, request, place):
     old = tables(contents(files, f"{root}/unbroken"))
     with start("unbroken") as run:
         began = time.monotonic()
+        run.communicate()
     lifetime = time.monotonic() - began
     new = tables(contents(files, f"{root}/unbroken"))
     assert new != old
