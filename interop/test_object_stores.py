@@ -220,3 +220,12 @@ def test_delta_table(walkbeam, local, s3, key):
 
     live = edges.filter(pc.field("src") < 150)
     assert vectors(f"{BUCKET}/{key}/out", s3.files) == local(live, *SMALL)
+
+
+def test_object_stored_with_gzip_encoding(walkbeam, gs, key):
+    text = "src,dst\n" + "".join(f"{i},{i + 1}\n" for i in range(100))
+    path, encoding = f"{BUCKET}/{key}/edges.csv", {"Content-Encoding": "gzip"}
+    with gs.files.open_output_stream(path, compression="gzip", metadata=encoding) as stream:
+        stream.write(text.encode())
+    done = walkbeam("walk", f"gs://{path}", "-o", "out", "--json", env=gs.env())
+    assert json.loads(done.stdout)["edges"] == 100

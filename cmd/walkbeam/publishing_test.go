@@ -184,7 +184,7 @@ func TestUsersFilesInTheOutput(t *testing.T) {
 }
 
 func TestMovedOutput(t *testing.T) {
-	edges, moved := csv(t, "a,b; b,c"), filepath.Join(t.TempDir(), "moved")
+	edges, moved := csv(t, "a,b; b,c"), filepath.Join(t.TempDir(), output.Walks)
 	walked := publish(t, "walk", edges)
 	must(t, os.Rename(walked.dir, moved))
 	if again := try(t, "walk", "file://"+edges, "-o", "file://"+moved); !strings.Contains(again.stdout, "Already done") {

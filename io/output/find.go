@@ -20,7 +20,7 @@ func FindCorpus(ctx context.Context, files []storage.Entry) (walks []storage.Ent
 			return nil, "", err
 		}
 		home, table := storage.Dir(absolute), ""
-		if slices.Contains(tables, storage.Base(home)) {
+		if slices.Contains(tables, storage.Base(home)) && storage.Base(absolute) != ManifestName { // An output may be named walks.
 			home, table = storage.Dir(home), storage.Base(home)
 		}
 		m, seen := manifests[home]

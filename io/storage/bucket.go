@@ -22,8 +22,6 @@ type bucket struct {
 // service is what package blob leaves to each object store's own client. The function "as" gives
 // access to that client's types.
 type service interface {
-	// prepareRead asks for an object's bytes as they are stored.
-	prepareRead(as func(any) bool) error
 	// version returns what changes whenever the object is replaced.
 	version(*blob.Reader) string
 	// requireVersion makes a write fail unless the object still has the version.

@@ -64,7 +64,7 @@ func (b *bucket) start(ctx context.Context, key string) (o *object, first []byte
 func (o *object) request(from, length int64, read func(*blob.Reader) error) error {
 	b := o.bucket
 	for attempt := 1; ; attempt++ {
-		r, err := b.NewRangeReader(o.ctx, o.key, from, length, &blob.ReaderOptions{BeforeRead: b.prepareRead})
+		r, err := b.NewRangeReader(o.ctx, o.key, from, length, nil)
 		if err = b.explain(o.ctx, o.key, err); err == nil && o.size < 0 {
 			o.size, o.version = r.Size(), b.version(r)
 		}

@@ -29,7 +29,7 @@ func dialGCS(ctx context.Context, name string, b *bucket) error {
 	b.service = google{}
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: new(net.Dialer).DialContext}
 	tune(transport)
-	web := &http.Client{Transport: transport}
+	web := &http.Client{Transport: asStored{transport}}
 	if os.Getenv("STORAGE_EMULATOR_HOST") == "" { // The client finds an emulator itself, and sends it no credentials.
 		found, err := credentials.DetectDefault(&credentials.DetectOptions{Scopes: []string{gcs.ScopeReadWrite}})
 		if err == nil {
@@ -54,9 +54,16 @@ func dialGCS(ctx context.Context, name string, b *bucket) error {
 	return err
 }
 
-// prepareRead turns off the store's own decompression, which ignores ranges.
-func (google) prepareRead(as func(any) bool) error {
-	return changeHandle(as, func(handle *gcs.ObjectHandle) *gcs.ObjectHandle { return handle.ReadCompressed(true) })
+// asStored turns off the store's own decompression of downloads, which ignores ranges. The client's
+// option for that does not work with the JSON API, which is the one that emulators all have.
+type asStored struct{ http.RoundTripper }
+
+func (t asStored) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.URL.Query().Get("alt") == "media" {
+		r = r.Clone(r.Context())
+		r.Header.Set("Accept-Encoding", "gzip")
+	}
+	return t.RoundTripper.RoundTrip(r)
 }
 
 func (google) version(r *blob.Reader) string {
@@ -72,17 +79,11 @@ func (google) requireVersion(as func(any) bool, version string) error {
 	if err != nil {
 		return err
 	}
-	return changeHandle(as, func(handle *gcs.ObjectHandle) *gcs.ObjectHandle {
-		return handle.If(gcs.Conditions{GenerationMatch: generation})
-	})
-}
-
-func changeHandle(as func(any) bool, change func(*gcs.ObjectHandle) *gcs.ObjectHandle) error {
 	var handle **gcs.ObjectHandle
 	if !as(&handle) {
 		return errors.ErrUnsupported
 	}
-	*handle = change(*handle)
+	*handle = (*handle).If(gcs.Conditions{GenerationMatch: generation})
 	return nil
 }
 

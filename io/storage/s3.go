@@ -83,8 +83,6 @@ func s3Retryer(attempts int) aws.Retryer {
 	})
 }
 
-func (amazon) prepareRead(func(any) bool) error { return nil }
-
 func (amazon) version(r *blob.Reader) string {
 	var response s3.GetObjectOutput
 	r.As(&response)
