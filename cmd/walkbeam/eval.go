@@ -90,7 +90,8 @@ or the inner product (linear), whose cost is chosen within each training fold, o
 	}
 	test := use.DefaultGraphTest()
 	labelsFlag(c, &test.Labels)
-	choiceFlag(c, &test.Classifier, "classifier", "what learns the classes", string(classify.RBF), string(classify.Linear), string(classify.Network))
+	choiceFlag(c, &test.Classifier, "classifier", "what learns the classes",
+		string(classify.RBF), string(classify.Linear), string(classify.Network))
 	c.Flags().IntVar(&test.Splits, "splits", test.Splits, "how many folds")
 	seedFlag(c, &test.Seed)
 	minFlag(c, &test.Min, "accuracy=0.8")

@@ -104,7 +104,8 @@ func TestVectorsInMemoryAreThoseOfEmbed(t *testing.T) {
 func TestHeldOutLinksAreFound(t *testing.T) {
 	edges, _ := communities(t, 400, 10)
 	got := evalLinks(t, edges, "--min", "auc=0.85,auc.l2=0.85")
-	if len(got.AUC) != 6 || got.AUC["concat"] > 0.6 || got.Baseline.AUC["l1"] > 0.6 || got.Spread.AUC["hadamard"] == 0 || got.Recall < 3*got.Baseline.Recall {
+	if len(got.AUC) != 6 || got.AUC["concat"] > 0.6 || got.Baseline.AUC["l1"] > 0.6 || got.Spread.AUC["hadamard"] == 0 ||
+		got.Recall < 3*got.Baseline.Recall {
 		t.Errorf("%+v beside %+v", got, got.Baseline)
 	}
 	if got.TestEdges-got.TrainEdges > 1 || got.TestEdges < got.TrainEdges {

@@ -46,7 +46,8 @@ outliers/*.parquet with the columns id, rank and score: for every row, unless -k
 	}
 	oddness := use.DefaultOddness()
 	answerFlags(c, &oddness.K, &oddness.Among)
-	c.Flags().IntVar(&oddness.Neighbors, "neighbors", oddness.Neighbors, "how many nearest rows count; a smaller group is odd as a whole")
+	c.Flags().IntVar(&oddness.Neighbors, "neighbors", oddness.Neighbors,
+		"how many nearest rows count; a smaller group is odd as a whole")
 	seedFlag(c, &oddness.Seed)
 	return answering(c, func(ctx context.Context, e *use.Embedding, _ []string) (*use.Answer, error) {
 		if c.Flags().Changed("output") && !c.Flags().Changed("top") {
@@ -92,7 +93,8 @@ neighbours, the loss curve, the degrees and walk frequencies, scores and setting
 		if err != nil {
 			return answer{}, err
 		}
-		return written(done, "Wrote %s (%s), with %s points.", file, humanize.IBytes(uint64(done.Bytes)), humanize.Comma(int64(done.Points))), nil
+		return written(done, "Wrote %s (%s), with %s points.",
+			file, humanize.IBytes(uint64(done.Bytes)), humanize.Comma(int64(done.Points))), nil
 	})
 }
 
@@ -115,7 +117,8 @@ An id that the format cannot hold is refused by name. DIR/relations exports the 
 	var overwrite bool
 	var format export.Format
 	fileFlags(c, &file, &overwrite)
-	choiceFlag(c, &format, "to", "the format, if the extension does not name it: "+strings.Join(export.Formats(), ", "), export.Formats()...)
+	choiceFlag(c, &format, "to", "the format, if the extension does not name it: "+strings.Join(export.Formats(), ", "),
+		export.Formats()...)
 	return onTable(c, func(ctx context.Context, e *use.Embedding, _ []string) (answer, error) {
 		done, err := e.Export(ctx, file, format, overwrite)
 		if err != nil {

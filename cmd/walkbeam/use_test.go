@@ -140,7 +140,8 @@ func TestAnswersJoinTheEmbeddingsInTheirFolder(t *testing.T) {
 	try(t, "similar", out.dir, "-k", "1", "-o", out.dir).expect(t, 73, "k was 10 and is now 1")
 	after := publishTo(t, out.dir, "similar", out.dir, "-k", "1", "--overwrite")
 	expectSameVectors(t, before, out.vectors())
-	if len(after.Files) != 5 || after.Space != out.Space || after.Command != "embed" || len(storedAnswers[string](t, out.dir, output.Neighbors)) != 4 {
+	if len(after.Files) != 5 || after.Space != out.Space || after.Command != "embed" ||
+		len(storedAnswers[string](t, out.dir, output.Neighbors)) != 4 {
 		t.Errorf("the manifest is now %+v", after.Manifest)
 	}
 	rerun := []string{"embed", "--dim", "16", "--length", "20", "--epochs", "1", input, "-o", out.dir}
@@ -270,7 +271,8 @@ func TestRecommendationsAreNewItemsOfTheUsersTaste(t *testing.T) {
 		}
 	}
 	scored := asked[answerRows[int64]](t, "predict", out.dir, "--pairs", swapped).Predictions
-	if len(scored) != 1 || scored[0].Neighbor != rows[0].Neighbor || fmt.Sprintf("%.4f", scored[0].Score) != fmt.Sprintf("%.4f", rows[0].Score) {
+	if len(scored) != 1 || scored[0].Neighbor != rows[0].Neighbor ||
+		fmt.Sprintf("%.4f", scored[0].Score) != fmt.Sprintf("%.4f", rows[0].Score) {
 		t.Errorf("%v, want %v", scored, rows[0])
 	}
 	withNew := file(t, "pairs.csv", "who,what\n1,1\n1,99999\n")
@@ -312,7 +314,8 @@ func TestClustersAreTheCommunities(t *testing.T) {
 			t.Fatal(row)
 		}
 	}
-	if text := try(t, "cluster", out.dir, "-k", "4", "--edges", edges).stdout; got.Modularity < 0.65 || !strings.Contains(text, "modularity: 0.") {
+	if text := try(t, "cluster", out.dir, "-k", "4", "--edges", edges).stdout; got.Modularity < 0.65 ||
+		!strings.Contains(text, "modularity: 0.") {
 		t.Errorf("modularity %g in %s", got.Modularity, text)
 	}
 }

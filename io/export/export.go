@@ -102,7 +102,8 @@ func checkIDs(format Format, column ids.Column) error {
 		}
 		if column.HasNodeTypes() && strings.Count(id, ":") > 1 {
 			if spelled[id] {
-				return fault.BadData.Errorf("%s would give two nodes the id %s; csv and arrow keep their types apart", format, table.Quote([]byte(id)))
+				return fault.BadData.Errorf("%s would give two nodes the id %s; csv and arrow keep their types apart",
+					format, table.Quote([]byte(id)))
 			}
 			spelled[id] = true
 		}

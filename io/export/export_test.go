@@ -52,7 +52,8 @@ func TestBytesOfEachFormat(t *testing.T) {
 			t.Errorf("%s: %q", name, got)
 		}
 	}
-	if got := written(t, "x.npy", nodes); got[0][127:] != "\n"+first+second || !strings.Contains(got[0], "(2, 2)") || got[1] != "user:7\nuser:-1\n" {
+	if got := written(t, "x.npy", nodes); got[0][127:] != "\n"+first+second || !strings.Contains(got[0], "(2, 2)") ||
+		got[1] != "user:7\nuser:-1\n" {
 		t.Errorf("%q", got)
 	}
 	reader, err := ipc.NewFileReader(bytes.NewReader([]byte(written(t, "x.arrow", nodes)[0])))

@@ -86,7 +86,8 @@ func writeCSV(ctx context.Context, out io.Writer, t vectortable.Table) error {
 	}
 	for row := 0; plain.Type() == ids.String && row < plain.Len(); row++ {
 		if formula.Match(plain.At(row)) {
-			progress.Notice(ctx, "ids that a spreadsheet would compute, such as %q, are written with an apostrophe before them", plain.At(row))
+			progress.Notice(ctx, "ids that a spreadsheet would compute, such as %q, are written with an apostrophe before them",
+				plain.At(row))
 			break
 		}
 	}

@@ -64,7 +64,7 @@ func PowerLawChart(title, unit string, counts []int64) (Chart, error) {
 		return Chart{}, err
 	}
 	dots.GlyphStyle = dot()
-	p, most := newPlot(unit, "share of nodes with at least as many", dots), counts[len(counts)-1]
+	p, most := newPlot(unit+", at least", "share of nodes", dots), counts[len(counts)-1]
 	caption := fmt.Sprintf("Median %s, most %s.", humanize.Comma(counts[len(counts)/2]), humanize.Comma(most))
 	if start, exponent, ok := fitTail(counts); ok {
 		least, share := float64(counts[start]), float64(len(counts)-start)/float64(len(counts))

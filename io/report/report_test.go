@@ -40,7 +40,8 @@ func TestChartsOfNextToNothing(t *testing.T) {
 			t.Error(counts[0], chart.Caption, err)
 		}
 	}
-	if chart, err := LossChart([]float64{0.5}); err != nil || !strings.HasPrefix(string(chart.SVG), "<svg") || strings.Contains(string(chart.SVG), "NaN") {
+	if chart, err := LossChart([]float64{0.5}); err != nil || !strings.HasPrefix(string(chart.SVG), "<svg") ||
+		strings.Contains(string(chart.SVG), "NaN") {
 		t.Error(err)
 	}
 }

@@ -47,7 +47,8 @@ func TestRoundTripOverFiles(t *testing.T) {
 			}
 		}
 		got, err := Read(t.Context(), dir)
-		if err != nil || !reflect.DeepEqual(got.Matrix, vectors) || got.IDs.IDType() != nodes.IDType() || got.IDs.Text(2999) != nodes.Text(2999) {
+		if err != nil || !reflect.DeepEqual(got.Matrix, vectors) || got.IDs.IDType() != nodes.IDType() ||
+			got.IDs.Text(2999) != nodes.Text(2999) {
 			t.Errorf("%s: %v", nodes.Text(0), err)
 		}
 	}
@@ -108,7 +109,8 @@ func FuzzRead(f *testing.F) {
 		if err := os.WriteFile(path, content, 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := Read(t.Context(), path); err == nil && (got.IDs.Len() != got.Matrix.Rows() || !(matrix.Length(got.Matrix.Values) < math.Inf(1))) {
+		if got, err := Read(t.Context(), path); err == nil && (got.IDs.Len() != got.Matrix.Rows() ||
+			!(matrix.Length(got.Matrix.Values) < math.Inf(1))) {
 			t.Errorf("%d ids for %v", got.IDs.Len(), got.Matrix)
 		}
 	})

@@ -152,7 +152,7 @@ func TestDualMeetsItsOptimalityConditions(t *testing.T) {
 	groups := byClass(l.Rows, l.classes())
 	d := newDual(k.gram, groups[0], groups[1])
 	for _, cost := range costs {
-		d.train(t.Context(), cost)
+		d.train(t.Context(), cost, 1e-3)
 		balance := 0.0
 		for _, v := range d.variables {
 			alpha, margin := v.weight*v.sign(), d.margin(k.gram.Row(int(v.row)))*v.sign()
@@ -182,7 +182,8 @@ func TestCrossValidate(t *testing.T) {
 		{Network, "random", cloud(300, 40, 2, atRandom), 0, 0.62},
 	} {
 		accuracy, baseline, err := c.l.CrossValidate(t.Context(), c.method, 5, 0)
-		if got := stat.Mean(accuracy, nil); err != nil || len(accuracy) != 5 || got < c.least || got > c.most || stat.Mean(baseline, nil) > 0.6 {
+		if got := stat.Mean(accuracy, nil); err != nil || len(accuracy) != 5 || got < c.least || got > c.most ||
+			stat.Mean(baseline, nil) > 0.6 {
 			t.Errorf("%s on %s classes: %v beside %v, %v", c.method, c.name, accuracy, baseline, err)
 		}
 	}

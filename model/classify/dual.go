@@ -14,6 +14,7 @@ type dual struct {
 	variables []variable
 	cost      float64
 	bias      float64
+	tolerance float64
 	stepsLeft int
 }
 
@@ -27,10 +28,7 @@ type variable struct {
 
 func (v *variable) sign() float64 { return math.Copysign(1, v.low+v.high) }
 
-const (
-	gapTolerance = 1e-3 // LIBSVM's.
-	stepsAtOnce  = 64
-)
+const stepsAtOnce = 64
 
 func newDual(gram matrix.Matrix, positives, negatives []int32) *dual {
 	d := &dual{gram: gram, cost: 1}
@@ -43,15 +41,17 @@ func newDual(gram matrix.Matrix, positives, negatives []int32) *dual {
 	return d
 }
 
-// train solves the problem at a cost. It starts from the last solution, scaled to that cost.
-func (d *dual) train(ctx context.Context, cost float64) {
+// train solves the problem at a cost, until no margin is off by more than tolerance. It starts from the
+// last solution, scaled to that cost.
+func (d *dual) train(ctx context.Context, cost, tolerance float64) {
 	ratio := cost / d.cost
 	for i := range d.variables {
 		v := &d.variables[i]
 		v.weight, v.low, v.high = ratio*v.weight, ratio*v.low, ratio*v.high
 		v.pull = v.sign() - ratio*(v.sign()-v.pull)
 	}
-	d.cost, d.stepsLeft = cost, 200*len(d.variables) // Ample, except where a kernel of low rank makes it crawl.
+	d.cost, d.tolerance = cost, tolerance
+	d.stepsLeft = 200 * len(d.variables) // Ample, except where a kernel of low rank makes it crawl.
 	d.solve(ctx, d.variables)
 	_, top, bottom := extremes(d.variables)
 	d.bias = (top + bottom) / 2
@@ -61,7 +61,8 @@ func (d *dual) train(ctx context.Context, cost float64) {
 func (d *dual) margin(kernel []float32) float64 {
 	sum := d.bias
 	for i := range d.variables {
-		sum += d.variables[i].weight * float64(kernel[d.variables[i].row])
+		v := &d.variables[i]
+		sum += v.weight * float64(kernel[v.row])
 	}
 	return sum
 }
@@ -87,10 +88,10 @@ func extremes(variables []variable) (at int, top, bottom float64) {
 func (d *dual) solve(ctx context.Context, variables []variable) {
 	for d.stepsLeft > 0 && ctx.Err() == nil {
 		rising, top, bottom := extremes(variables)
-		for steps := 0; steps < stepsAtOnce && top-bottom >= gapTolerance; steps++ {
+		for steps := 0; steps < stepsAtOnce && top-bottom >= d.tolerance; steps++ {
 			rising, top, bottom = d.step(variables, rising)
 		}
-		if d.stepsLeft -= stepsAtOnce; !(top-bottom >= gapTolerance) {
+		if d.stepsLeft -= stepsAtOnce; !(top-bottom >= d.tolerance) {
 			return
 		}
 		active := 0
@@ -124,7 +125,7 @@ func (d *dual) solvePart(ctx context.Context, active, rest []variable) {
 
 // step moves weight to the rising variable from the one that gains most, and returns the new [extremes].
 func (d *dual) step(variables []variable, rising int) (at int, top, bottom float64) {
-	const leastCurvature = 1e-12
+	const leastCurvature = 1e-5 // Above the rounding of the kernel.
 	up := &variables[rising]
 	upKernel, upPull, upSelf := d.gram.Row(int(up.row)), up.pull, up.self
 	var down *variable
@@ -132,11 +133,11 @@ func (d *dual) step(variables []variable, rising int) (at int, top, bottom float
 	for i := range variables {
 		v := &variables[i]
 		gap, curvature := upPull-v.pull, float64(upSelf+v.self-2*upKernel[v.row])+leastCurvature
-		if gap*math.Abs(gap)*bestCurvature > bestSquare*math.Abs(curvature) && v.weight > v.low {
-			down, bestSquare, bestCurvature = v, gap*gap, math.Abs(curvature)
+		if gap*gap*bestCurvature > bestSquare*curvature && gap > 0 && v.weight > v.low {
+			down, bestSquare, bestCurvature = v, gap*gap, max(curvature, leastCurvature)
 		}
 	}
-	if down == nil { // Only if the kernel is not finite.
+	if down == nil { // The kernel is not finite.
 		return 0, 0, 0
 	}
 

@@ -12,6 +12,13 @@ var costs = []float64{0.1, 1, 10, 100, 1000}
 
 const innerFolds = 3
 
+// Tolerances, where the margin is one. At a high cost the last digits take nearly all the time, and change
+// few guesses.
+const (
+	roughly = 0.1 // For choosing the cost.
+	closely = 0.01
+)
+
 // machine is a support vector machine for each pair of classes. They vote.
 type machine struct {
 	classes []int32
@@ -30,12 +37,12 @@ func fitMachine(ctx context.Context, gram matrix.Matrix, rows, classes []int32) 
 	for _, inner := range stratify(rows, classes, innerFolds, nil) {
 		m := newMachine(gram, inner.train, classes)
 		for i := 0; i < len(costs) && len(m.duels) > 0; i++ {
-			m.train(ctx, costs[i])
+			m.train(ctx, costs[i], roughly)
 			accuracy[i] += shareRight(m.guess(gram, inner.test), inner.test, classes)
 		}
 	}
 	m := newMachine(gram, rows, classes)
-	m.train(ctx, costs[slices.Index(accuracy, slices.Max(accuracy))])
+	m.train(ctx, costs[slices.Index(accuracy, slices.Max(accuracy))], closely)
 	return m
 }
 
@@ -50,9 +57,9 @@ func newMachine(gram matrix.Matrix, rows, classes []int32) *machine {
 	return m
 }
 
-func (m *machine) train(ctx context.Context, cost float64) {
+func (m *machine) train(ctx context.Context, cost, tolerance float64) {
 	for _, d := range m.duels {
-		d.train(ctx, cost)
+		d.train(ctx, cost, tolerance)
 	}
 }
 

@@ -45,7 +45,8 @@ func TestEqualVectorsMakeFewerClusters(t *testing.T) {
 	for i := range 5 {
 		vectors.Row(i)[i%2] = 1
 	}
-	if a, err := KMeans(t.Context(), vectors, matrix.Every(5), 9, 1); err != nil || !slices.Equal(a.Clusters, []int32{0, 1, 0, 1, 0}) || len(a.Sizes) != 2 {
+	if a, err := KMeans(t.Context(), vectors, matrix.Every(5), 9, 1); err != nil ||
+		!slices.Equal(a.Clusters, []int32{0, 1, 0, 1, 0}) || len(a.Sizes) != 2 {
 		t.Error(a, err)
 	}
 }

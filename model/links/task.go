@@ -24,7 +24,7 @@ type Task struct {
 // NewTask prepares to find hidden, whose pairs are distinct and not in known. types numbers the type of
 // each node from zero, or is nil if all have the same.
 func NewTask(known *graph.Graph, hidden []Pair, types []int32) *Task {
-	t := &Task{known: known, hidden: hidden, isEdge: make(map[Pair]bool, len(hidden)), types: types, degrees: make([]int, known.Nodes())}
+	t := &Task{known: known, hidden: hidden, isEdge: map[Pair]bool{}, types: types, degrees: make([]int, known.Nodes())}
 	if types == nil {
 		t.types = make([]int32, known.Nodes())
 	}

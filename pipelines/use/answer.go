@@ -108,9 +108,10 @@ func (a *Answer) describe(vectors string) (output.Derived, error) {
 // vectors, and otherwise a new one.
 func (a *Answer) manifestIn(folder *output.Folder, path, vectors string, overwrite bool) (*output.Manifest, error) {
 	old, source := folder.Old, a.source.Manifest
+	isSource := old != nil && source != nil && old.Digest == source.Digest && old.Space == source.Space && !old.OnlyDerived()
 	switch {
 	case old == nil:
-	case folder.Intact && (old.Digest == vectors || source != nil && old.Digest == source.Digest && old.Space == source.Space && !old.OnlyDerived()):
+	case folder.Intact && (old.Digest == vectors || isSource):
 		m := *old
 		m.Derived = map[string]output.Derived{}
 		maps.Copy(m.Derived, old.Derived)

@@ -56,7 +56,8 @@ func (e *Embedding) Cluster(ctx context.Context, c Clustering) (*Answer, error) 
 		for i := range numbers.Ints {
 			numbers.Ints[i]++
 		}
-		return append(resulttable.Nodes("id", e.IDs, rows[from:to]), numbers, resulttable.Floats("distance", groups.Distances[from:to])), nil
+		distances := resulttable.Floats("distance", groups.Distances[from:to])
+		return append(resulttable.Nodes("id", e.IDs, rows[from:to]), numbers, distances), nil
 	})
 	return answer, nil
 }
@@ -138,5 +139,6 @@ func (e *Embedding) Outliers(ctx context.Context, o Oddness) (*Answer, error) {
 	if o.K > 0 {
 		odd = odd[:min(o.K, len(odd))]
 	}
-	return &Answer{Name: output.Outliers, Parts: e.ranked("id", odd).Whole(), Summary: summary, source: e, command: "outliers", settings: o}, nil
+	parts := e.ranked("id", odd).Whole()
+	return &Answer{Name: output.Outliers, Parts: parts, Summary: summary, source: e, command: "outliers", settings: o}, nil
 }

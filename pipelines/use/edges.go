@@ -77,7 +77,8 @@ func (e *Embedding) likeInput(in Edges) (Edges, edgetable.Options) {
 	if in.Read.SrcType == "" && in.Read.DstType == "" {
 		in.Read.SrcType, in.Read.DstType = run.SrcType, run.DstType
 	}
-	in.Graph.Directed, in.Graph.Repeats = in.Graph.Directed || e.Manifest != nil && e.Manifest.Directed, cmp.Or(in.Graph.Repeats, run.Repeats)
+	in.Graph.Directed = in.Graph.Directed || e.Manifest != nil && e.Manifest.Directed
+	in.Graph.Repeats = cmp.Or(in.Graph.Repeats, run.Repeats)
 	if run.Weight == edgetable.NoWeight {
 		in.Read.Weight = cmp.Or(in.Read.Weight, run.Weight)
 	}

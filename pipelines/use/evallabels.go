@@ -25,7 +25,8 @@ type NodeTest struct {
 func DefaultNodeTest() NodeTest { return NodeTest{TrainShare: 0.5, Splits: 5, Seed: 1} }
 
 func (t NodeTest) validate() error {
-	return cmp.Or(aShare("train share", t.TrainShare), between("splits", t.Splits, 1, maxSplits), t.Min.Validate("micro_f1", "macro_f1"))
+	return cmp.Or(aShare("train share", t.TrainShare), between("splits", t.Splits, 1, maxSplits),
+		t.Min.Validate("micro_f1", "macro_f1"))
 }
 
 // EvalNodes gives micro_f1 and macro_f1 by DeepWalk's protocol. A labelled id with no row counts as the

@@ -47,7 +47,8 @@ func (t LinkTest) validate() error {
 	for _, operator := range links.Operators {
 		names = append(names, "auc."+operator.Name)
 	}
-	return cmp.Or(aShare("hold out", t.HoldOut), atLeast("k", t.K, 1), between("splits", t.Splits, 1, maxSplits), t.Min.Validate(names...))
+	return cmp.Or(aShare("hold out", t.HoldOut), atLeast("k", t.K, 1), between("splits", t.Splits, 1, maxSplits),
+		t.Min.Validate(names...))
 }
 
 // EvalLinks trains on a graph without some of its edges, and gives the AUC with which each operator tells

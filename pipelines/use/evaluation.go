@@ -58,7 +58,8 @@ func (e *Evaluation) MarshalJSON() ([]byte, error) {
 		return top
 	}
 	all := nested(func(s Score) float64 { return s.Value })
-	all["spread"], all["baseline"] = nested(func(s Score) float64 { return s.Spread }), nested(func(s Score) float64 { return s.Baseline })
+	all["spread"] = nested(func(s Score) float64 { return s.Spread })
+	all["baseline"] = nested(func(s Score) float64 { return s.Baseline })
 	all["baseline_method"] = e.Baseline
 	maps.Copy(all, e.Figures)
 	return json.Marshal(all)

@@ -62,7 +62,8 @@ func (n *Nodes) readLabels(ctx context.Context, path string) (*labelling, error)
 		progress.Notice(ctx, "%s: ids that have no vector, such as %s: %d of %d", path, quote(subjects.Text(first)), missing, len(l.Rows))
 	}
 	if l.Count = l.names.Len(); l.Count > MaxLabels {
-		return nil, fault.BadData.Errorf("%s has %d different labels, and the limit is %d; are its columns id and label?", path, l.Count, MaxLabels)
+		return nil, fault.BadData.Errorf("%s has %d different labels, and the limit is %d; are its columns id and label?",
+			path, l.Count, MaxLabels)
 	}
 	l.Labels = make([][]int32, len(l.Rows))
 	for i, example := range examples {
@@ -81,7 +82,8 @@ func (n *Nodes) readLabels(ctx context.Context, path string) (*labelling, error)
 // learnable reports labels from which nothing can be learnt.
 func (l *labelling) learnable() error {
 	if l.Count < 2 || len(l.Rows) < 2 {
-		return fault.BadData.Errorf("%s: at least two ids and two different labels are needed, and it has %d and %d", l.path, len(l.Rows), l.Count)
+		return fault.BadData.Errorf("%s: at least two ids and two different labels are needed, and it has %d and %d",
+			l.path, len(l.Rows), l.Count)
 	}
 	return nil
 }
@@ -92,7 +94,8 @@ func (l *labelling) asClasses(ctx context.Context, method classify.Method, seed 
 	case method != classify.RBF && method != classify.Linear && method != classify.Network:
 		return l.Labelled, fault.Usage.Errorf("classifier must be rbf, linear or network, not %q", method)
 	case l.several != "":
-		return l.Labelled, fault.BadData.Errorf("%s: %s has several labels, and this classifier takes one for each id", l.path, quote(l.several))
+		return l.Labelled, fault.BadData.Errorf("%s: %s has several labels, and this classifier takes one for each id",
+			l.path, quote(l.several))
 	case l.Count > MaxClasses:
 		return l.Labelled, fault.BadData.Errorf("%s has %d classes, and the limit is %d", l.path, l.Count, MaxClasses)
 	case len(l.Rows) > classify.MostExamples:

@@ -132,11 +132,11 @@ func (n *Nodes) ofType(name string) ([]int32, error) {
 	case name == "":
 		return rows, nil
 	case n.types == nil:
-		return nil, fault.Usage.Errorf("%s has no node types, so none is %s; embed gives them with --src-type and --dst-type", n.Name, quote(name))
+		return nil, fault.Usage.Errorf("%s has no node types, so none is %s; embed gives them with --src-type and --dst-type",
+			n.Name, quote(name))
 	case wanted < 0:
-		return nil, fault.Usage.Errorf("%s has no node type %s%s", n.Name, quote(name), suggest(name, len(n.typeNames), func(i int) string {
-			return n.typeNames[i]
-		}))
+		hint := suggest(name, len(n.typeNames), func(i int) string { return n.typeNames[i] })
+		return nil, fault.Usage.Errorf("%s has no node type %s%s", n.Name, quote(name), hint)
 	}
 	return slices.DeleteFunc(rows, func(row int32) bool { return n.types[row] != wanted }), nil
 }

@@ -52,7 +52,8 @@ func Open(ctx context.Context, location string) (*Embedding, error) {
 		return nil, err
 	}
 	if manifest != nil {
-		if now, err := finishedManifest(ctx, home, name); err != nil || now == nil || !slices.Equal(filesOf(now, name), filesOf(manifest, name)) {
+		now, err := finishedManifest(ctx, home, name)
+		if err != nil || now == nil || !slices.Equal(filesOf(now, name), filesOf(manifest, name)) {
 			return nil, fault.Temporary.Errorf("%s changed while it was read", location)
 		}
 	}

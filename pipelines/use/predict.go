@@ -131,7 +131,8 @@ func (e *Embedding) PredictLabels(ctx context.Context, l Labelling) (*Answer, er
 			labelled[row], informative = true, append(informative, int32(i))
 		}
 	}
-	if asked = slices.DeleteFunc(asked, func(row int32) bool { return e.isZero(row) || labelled[row] && len(l.IDs) == 0 }); len(asked) == 0 {
+	asked = slices.DeleteFunc(asked, func(row int32) bool { return e.isZero(row) || labelled[row] && len(l.IDs) == 0 })
+	if len(asked) == 0 {
 		progress.Notice(ctx, "there is nothing to predict: each row has a label or the zero vector")
 	}
 	if l.Classifier == "" {

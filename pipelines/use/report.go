@@ -101,10 +101,12 @@ func (d *draft) describeRun() {
 	if m.Edges > 0 {
 		d.addFigure("Edges", humanize.Comma(m.Edges))
 	}
-	d.addFigure("Run", fmt.Sprintf("%.1f s", m.Seconds))
-	d.page.Footer += fmt.Sprintf(" The vectors are of space %s.", m.Space)
+	d.page.Footer += fmt.Sprintf(" The run took %.1f s, and its vectors are of space %s.", m.Seconds, m.Space)
 	for _, name := range slices.Sorted(maps.Keys(m.Settings)) {
 		value := string(m.Settings[name])
+		if name == "epochs" && m.Epochs > 0 { // The setting may have left the choice to the run.
+			value = fmt.Sprint(m.Epochs)
+		}
 		if _ = json.Unmarshal(m.Settings[name], &value); value != "" && value != "null" { // A string loses its quotes.
 			d.page.Settings = append(d.page.Settings, report.Entry{Name: strings.ReplaceAll(name, "_", " "), Value: value})
 		}
@@ -120,19 +122,19 @@ func (d *draft) addLabels(ctx context.Context) (err error) {
 	}
 	sample := *d.labels
 	sample.Labelled = sample.Sample(classify.MostTraining, d.Seed)
+	if sample.Count < 2 || len(sample.Rows) < 2 { // There is nothing to score, but the labels still colour the map.
+		return nil
+	}
 	run := DefaultNodeTest().run
 	if d.ofGraphs() && sample.several == "" && sample.Count <= MaxClasses {
 		run = DefaultGraphTest().run
-	}
-	if sample.learnable() != nil { // The labels still colour the map.
-		return nil //nolint:nilerr // See above.
 	}
 	evaluation, err := run(ctx, &sample, d.Matrix)
 	if err != nil {
 		return err
 	}
 	for _, s := range evaluation.Scores {
-		name := strings.NewReplacer("_f1", " F1").Replace(s.Name)
+		name := strings.ReplaceAll(s.Name, "_f1", " F1")
 		if d.scores[s.Name] = s.Value; len(d.scores) == 1 {
 			d.addFigure(name, fmt.Sprintf("%.3f", s.Value))
 		}
@@ -140,7 +142,8 @@ func (d *draft) addLabels(ctx context.Context) (err error) {
 			name += fmt.Sprintf(", on a sample of %s", humanize.Comma(int64(len(sample.Rows))))
 		}
 		d.page.Scores = append(d.page.Scores, report.Score{
-			Name: name, Value: fmt.Sprintf("%.3f", s.Value), Spread: fmt.Sprintf("± %.3f", s.Spread), Baseline: fmt.Sprintf("%.3f", s.Baseline),
+			Name: name, Value: fmt.Sprintf("%.3f", s.Value),
+			Spread: fmt.Sprintf("± %.3f", s.Spread), Baseline: fmt.Sprintf("%.3f", s.Baseline),
 		})
 	}
 	return nil

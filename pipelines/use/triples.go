@@ -94,7 +94,8 @@ func (e *Embedding) EvalTriples(ctx context.Context, t TripleTest) (*Evaluation,
 	}
 	entities := e.Matrix.Rows()
 	filtered, raw := ranking.Popularity(entities, test, known)
-	scores := slices.Concat(rankScores("", result.FilteredRanks, filtered, entities), rankScores("raw.", result.RawRanks, raw, entities))
+	scores := rankScores("", result.FilteredRanks, filtered, entities)
+	scores = append(scores, rankScores("raw.", result.RawRanks, raw, entities)...)
 	figures := map[string]any{"splits": min(tripleSplits, len(test)), "triples": len(test), "unseen_triples": result.Misses}
 	figures["unseen_entities"], figures["unseen_relations"] = countUnseen(test, rows)
 	return (&Evaluation{scores, "popularity within the relation", figures}).gated(t.Min)

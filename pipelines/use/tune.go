@@ -65,7 +65,9 @@ func Tune(ctx context.Context, input Edges, embedder func(p, q float64) Embedder
 		progress.Add(ctx, 1)
 	}
 	bias := func(t Trial) float64 { return max(t.P, 1/t.P) * max(t.Q, 1/t.Q) } // Less of it wins a tie, as it walks faster.
-	tuning.Best = slices.MaxFunc(tuning.Trials, func(a, b Trial) int { return cmp.Or(cmp.Compare(a.Score, b.Score), cmp.Compare(bias(b), bias(a))) })
+	tuning.Best = slices.MaxFunc(tuning.Trials, func(a, b Trial) int {
+		return cmp.Or(cmp.Compare(a.Score, b.Score), cmp.Compare(bias(b), bias(a)))
+	})
 	return tuning, nil
 }
 

@@ -1,0 +1,91 @@
+"""What a Python user would run to score or search a table. The last line printed is JSON."""
+
+import json
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow.parquet as pq
+from scipy.spatial.distance import cdist
+from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.svm import SVC
+
+from graphs import read_tsv
+from quality import micro_f1
+
+BLOCK = 512
+NEIGHBOURS = 10
+
+Vectors = npt.NDArray[np.float32]
+
+
+def load(folder: Path) -> tuple[dict[str, int], Vectors]:
+    table = pq.read_table(folder)
+    values = table["embedding"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
+    return {str(key): row for row, key in enumerate(table["id"].to_pylist())}, values
+
+
+def accuracy(out: Path, labels: Path) -> float:
+    rows, vectors = load(out / "embeddings")
+    table = read_tsv(labels).to_pydict()
+    x = vectors[[rows[str(key)] for key in table["id"]]].astype(np.float64)
+    squares = euclidean_distances(x, squared=True)
+    kernel = np.exp(-squares / max(np.median(squares), 1e-12))
+    machine = GridSearchCV(SVC(kernel="precomputed"), {"C": np.logspace(-1, 3, 5)}, cv=3)
+    folds = StratifiedKFold(10, shuffle=True, random_state=0)
+    return float(cross_val_score(machine, kernel, np.array(table["label"]), cv=folds).mean())
+
+
+def mrr(out: Path, test: Path, *known: Path) -> float:
+    entity, points = load(out / "embeddings")
+    relation, steps = load(out / "relations")
+    norm = json.loads((out / "run.json").read_text())["norm"]
+    answers, asked = defaultdict(list), []
+    for path in test, *known:
+        for fact in read_tsv(path).to_pylist():
+            head, tail = entity.get(str(fact["head"])), entity.get(str(fact["tail"]))
+            step = relation.get(str(fact["relation"]))
+            if head is not None and tail is not None and step is not None:
+                for question, answer in ((head, step, 1), tail), ((tail, step, -1), head):
+                    answers[question].append(answer)
+                    asked += [(question, answer)] * (path == test)
+    total = 0.0
+    for start in range(0, len(asked), BLOCK):
+        block = asked[start : start + BLOCK]
+        goals = np.array([points[node] + sign * steps[step] for (node, step, sign), _ in block])
+        far = cdist(goals, points, "cityblock") if norm == 1 else euclidean_distances(goals, points)
+        for (question, answer), distances in zip(block, far, strict=True):
+            own, distances[answers[question]] = distances[answer], np.inf
+            total += 2 / (2 + (distances < own).sum() + (distances <= own).sum())
+    return total / 2 / len(read_tsv(test))
+
+
+def neighbours(table: Path, saved: Path) -> float:
+    """Blocked matrix products and a partial sort. It saves the cosines of each row's nearest."""
+    _, vectors = load(table)
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    found = np.empty((len(unit), NEIGHBOURS), dtype=np.float32)
+    for start in range(0, len(unit), BLOCK):
+        cosines = unit[start : start + BLOCK] @ unit.T
+        np.fill_diagonal(cosines[:, start:], -np.inf)
+        best = np.argpartition(cosines, -NEIGHBOURS, axis=1)[:, -NEIGHBOURS:]
+        found[start : start + BLOCK] = -np.sort(-np.take_along_axis(cosines, best, axis=1))
+    np.save(saved, found)
+    return float(found.mean())
+
+
+def main() -> None:
+    job, paths, start = sys.argv[1], list(map(Path, sys.argv[2:])), time.perf_counter()
+    if job == "triples":
+        score = mrr(*paths)
+    else:
+        score = {"nodes": micro_f1, "graphs": accuracy, "similar": neighbours}[job](*paths)
+    print(json.dumps({"seconds": time.perf_counter() - start, "score": score}))
+
+
+if __name__ == "__main__":
+    main()
