@@ -64,9 +64,8 @@ def test_the_page_has_a_map_charts_scores_and_settings(page):
     expect(page.locator("figure svg")).to_have_count(3)
     expect(page.locator("#scores")).to_contain_text("micro F1")
     expect(page.locator("#settings")).to_contain_text("node2vec")
-    page.wait_for_function(
-        "() => pen.getImageData(0, 0, canvas.width, canvas.height).data.filter(Boolean).length > 9999"
-    )
+    pixels = "pen.getImageData(0, 0, canvas.width, canvas.height).data"
+    page.wait_for_function(f"() => {pixels}.filter(Boolean).length > 9999")
 
 
 def test_search_finds_markup_as_text_and_lists_its_neighbours(page):
