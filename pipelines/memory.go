@@ -7,6 +7,7 @@ import (
 	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/model/graph"
+	"github.com/walkbeam/walkbeam/model/line"
 	"github.com/walkbeam/walkbeam/model/matrix"
 	"github.com/walkbeam/walkbeam/model/refine"
 	"github.com/walkbeam/walkbeam/model/skipgram"
@@ -15,16 +16,32 @@ import (
 
 // Vectors returns what [Embed] would publish for a graph in memory, at the given seed. It runs no
 // pipeline and writes nothing.
-func (e Embedding) Vectors(ctx context.Context, g *graph.Graph, seed uint64) (matrix.Matrix, error) {
-	e.Walk.Seed, e.Training.SkipGram.Seed = seed, seed
+func (e Embedding) Vectors(ctx context.Context, g *graph.Graph, seed uint64) (vectors matrix.Matrix, err error) {
+	e.Walk.Seed, e.Training.SkipGram.Seed, e.LINE.Seed = seed, seed, seed
 	if err := e.validate(); err != nil {
-		return matrix.Matrix{}, fault.Usage.Wrap(err)
+		return vectors, fault.Usage.Wrap(err)
 	}
-	vectors, err := e.walkAndTrain(ctx, g)
+	switch e.Method {
+	case Node2Vec, DeepWalk:
+		vectors, err = e.walkAndTrain(ctx, g)
+	case LINE:
+		vectors, err = e.trainLINE(ctx, g)
+	default:
+		err = fault.Usage.Errorf("method must be node2vec, deepwalk or line here, not %q; eval triples scores transe", e.Method)
+	}
 	if err == nil && e.Training.Normalize {
 		vectors = vectors.Normalized()
 	}
 	return vectors, err
+}
+
+func (e Embedding) trainLINE(ctx context.Context, g *graph.Graph) (matrix.Matrix, error) {
+	e.LINE.Order = e.LINE.Order.For(g.Directed)
+	if err := e.LINE.Suits(g.Directed); err != nil {
+		return matrix.Matrix{}, fault.Usage.Wrap(err)
+	}
+	result, err := line.Train(ctx, g, e.LINE)
+	return result.Vectors, err
 }
 
 func (e Embedding) walkAndTrain(ctx context.Context, g *graph.Graph) (matrix.Matrix, error) {

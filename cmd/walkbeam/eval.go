@@ -123,11 +123,15 @@ source's k nearest nodes. It trains in memory as embed would, with the same flag
 	minFlag(c, &test.Min, "auc=0.9 or auc.l2=0.8")
 	var input pipelines.Edges
 	embedding := pipelines.DefaultEmbedding()
+	choiceFlag(c, &embedding.Method, "method", "the way to embed",
+		string(pipelines.Node2Vec), string(pipelines.DeepWalk), string(pipelines.LINE))
 	edgeFlags(c, &input)
-	walkFlags(c, &embedding.Walk)
-	trainingFlags(c, &embedding.Training)
-	seedFlag(c, &embedding.Walk.Seed)
+	embeddingFlags(c, &embedding)
+	lineFlags(c, &embedding)
 	return asTask(c, func(ctx context.Context, inputs []string) (answer, error) {
+		if err := refuseFlags(c, "--method "+string(embedding.Method), flagsUnusedBy(embedding.Method)...); err != nil {
+			return answer{}, err
+		}
 		test.Seed = embedding.Walk.Seed
 		return evaluated(use.EvalLinks(ctx, edgesOf(inputs, input), embedding.Vectors, test))
 	})

@@ -84,6 +84,7 @@ func TestVectorsInMemoryAreThoseOfEmbed(t *testing.T) {
 		"-q 0.5 --directed --normalize": func(e *pipelines.Embedding, in *pipelines.Edges) {
 			e.Walk.Q, in.Graph.Directed, e.Training.Normalize = 0.5, true, true
 		},
+		"--method=line":  func(e *pipelines.Embedding, _ *pipelines.Edges) { e.Method = pipelines.LINE },
 		"--refine=false": func(e *pipelines.Embedding, _ *pipelines.Edges) { e.Training.Refine = false },
 	} {
 		var input pipelines.Edges
@@ -111,6 +112,8 @@ func TestHeldOutLinksAreFound(t *testing.T) {
 	if got.TestEdges-got.TrainEdges > 1 || got.TestEdges < got.TrainEdges {
 		t.Errorf("%d edges are held out and %d kept", got.TestEdges, got.TrainEdges)
 	}
+	try(t, "eval", "links", edges, "--method", "line", "--dim", "16", "--splits", "1", "--min", "auc=0.8").expect(t, 0)
+	try(t, "eval", "links", edges, "--method", "transe").expect(t, 64, "eval triples")
 	try(t, "eval", "links", csv(t, "a,b; b,c")).expect(t, 65, "no cycle")
 	try(t, "eval", "links", csv(t, "a,b; b,c; c,a")).expect(t, 65, "nearly every pair")
 }

@@ -75,3 +75,35 @@ func TestKnownTriplesAreFilteredOut(t *testing.T) {
 	}
 	try(t, "predict", dir, "--head", "a", "--via", "nxt").expect(t, 65, `did you mean "next"?`)
 }
+
+func TestTriplesUnseenInTrainingAreMisses(t *testing.T) {
+	out := publish(t, "embed", factsFile(t, "a,likes,b; b,likes,c"), "--method", "transe")
+	seen := asked[evalScores](t, "eval", "triples", out.dir, "--test", factsFile(t, "a,likes,c"))
+	got := asked[evalScores](t, "eval", "triples", out.dir, "--test", factsFile(t, "a,likes,c; a,likes,z; a,owns,b"))
+	if math.Abs(got.MRR-seen.MRR/3) > 1e-12 || got.UnseenEntities != 1 || got.UnseenRelations != 1 {
+		t.Errorf("%+v, and alone the one triple has %g", got, seen.MRR)
+	}
+}
+
+func TestTestTriplesUseTheTrainedNumbering(t *testing.T) {
+	out := publish(t, "embed", factsFile(t, "a,p,b; b,q,c; c,q,p"), "--method", "transe")
+	entities, relations := out.vectors(), out.table(output.Relations)
+	distance := func(head, tail string) (sum float64) {
+		for i, step := range relations["q"] {
+			sum += math.Pow(math.Abs(float64(entities[head][i]+step-entities[tail][i])), float64(out.Norm))
+		}
+		return sum
+	}
+	want := 1.0
+	for other := range entities {
+		for _, rival := range []float64{distance("c", other), distance(other, "b")} {
+			if rival < distance("c", "b") {
+				want += 0.5
+			}
+		}
+	}
+	got := asked[evalScores](t, "eval", "triples", out.dir, "--test", factsFile(t, "c,q,b"))
+	if len(entities) != 4 || len(relations) != 2 || got.Raw.MeanRank != want {
+		t.Errorf("%d entities and %d relations give the mean rank %g, want %g", len(entities), len(relations), got.Raw.MeanRank, want)
+	}
+}
