@@ -28,20 +28,16 @@ def show(job: str, name: str, peer: measure.Run, ours: float, seconds: float) ->
 
 def evaluate(folder: Path) -> None:
     edges, labels = folder / "edges.tsv.gz", folder / "labels.tsv.gz"
-    files, flags = [labels], ["--labels", str(labels)]
+    truth, flags = labels, ["--labels", str(labels)]
     if not edges.exists():
-        files = [folder / f"{part}.tsv.gz" for part in ("test", "train", "valid")]
-        flags = [f"--test={files[0]}", f"--known={files[1]}", f"--known={files[2]}"]
-        job, score, out = (
-            "triples",
-            "mrr",
-            vectors(folder.name, "embed", files[1], "--method=transe"),
-        )
+        train, valid, test = (folder / f"{part}.tsv.gz" for part in ("train", "valid", "test"))
+        truth, flags = folder, [f"--test={test}", f"--known={train}", f"--known={valid}"]
+        job, score, out = "triples", "mrr", vectors(folder.name, "embed", train, "--method=transe")
     elif "graph" in graphs.read_tsv(edges).column_names:
         job, score, out = "graphs", "accuracy", vectors(folder.name, "embed-graphs", edges)
     else:
         job, score, out = "nodes", "micro_f1", vectors(folder.name, "embed", edges)
-    peer = measure.peer("use_peers.py", job, out, *files)
+    peer = measure.peer("use_peers.py", job, out, truth)
     command: list[str | Path] = [measure.WALKBEAM, "eval", job, out, *flags, "--json", "--quiet"]
     runs = [measure.process(command) for _ in range(3)]
     seconds = statistics.median(run.seconds for run in runs)

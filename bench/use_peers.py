@@ -3,18 +3,17 @@
 import json
 import sys
 import time
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
 import pyarrow.parquet as pq
-from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.svm import SVC
 
 from graphs import read_tsv
+from knowledge import filtered_mrr
 from quality import micro_f1
 
 BLOCK = 512
@@ -40,30 +39,6 @@ def accuracy(out: Path, labels: Path) -> float:
     return float(cross_val_score(machine, kernel, np.array(table["label"]), cv=folds).mean())
 
 
-def mrr(out: Path, test: Path, *known: Path) -> float:
-    entity, points = load(out / "embeddings")
-    relation, steps = load(out / "relations")
-    norm = json.loads((out / "run.json").read_text())["norm"]
-    answers, asked = defaultdict(list), []
-    for path in test, *known:
-        for fact in read_tsv(path).to_pylist():
-            head, tail = entity.get(str(fact["head"])), entity.get(str(fact["tail"]))
-            step = relation.get(str(fact["relation"]))
-            if head is not None and tail is not None and step is not None:
-                for question, answer in ((head, step, 1), tail), ((tail, step, -1), head):
-                    answers[question].append(answer)
-                    asked += [(question, answer)] * (path == test)
-    total = 0.0
-    for start in range(0, len(asked), BLOCK):
-        block = asked[start : start + BLOCK]
-        goals = np.array([points[node] + sign * steps[step] for (node, step, sign), _ in block])
-        far = cdist(goals, points, "cityblock") if norm == 1 else euclidean_distances(goals, points)
-        for (question, answer), distances in zip(block, far, strict=True):
-            own, distances[answers[question]] = distances[answer], np.inf
-            total += 2 / (2 + (distances < own).sum() + (distances <= own).sum())
-    return total / 2 / len(read_tsv(test))
-
-
 def neighbours(table: Path, saved: Path) -> float:
     """Blocked matrix products and a partial sort. It saves the cosines of each row's nearest."""
     _, vectors = load(table)
@@ -80,10 +55,8 @@ def neighbours(table: Path, saved: Path) -> float:
 
 def main() -> None:
     job, paths, start = sys.argv[1], list(map(Path, sys.argv[2:])), time.perf_counter()
-    if job == "triples":
-        score = mrr(*paths)
-    else:
-        score = {"nodes": micro_f1, "graphs": accuracy, "similar": neighbours}[job](*paths)
+    jobs = {"nodes": micro_f1, "graphs": accuracy, "triples": filtered_mrr, "similar": neighbours}
+    score = jobs[job](*paths)
     print(json.dumps({"seconds": time.perf_counter() - start, "score": score}))
 
 
