@@ -25,7 +25,9 @@ class Graph:
     labels: Path | None
 
     def read(self) -> pa.Table:
-        return pq.read_table(self.edges) if self.edges.suffix == ".parquet" else read_tsv(self.edges)
+        return (
+            pq.read_table(self.edges) if self.edges.suffix == ".parquet" else read_tsv(self.edges)
+        )
 
 
 def read_tsv(path: Path) -> pa.Table:

@@ -62,8 +62,8 @@ func Defaults() Params {
 	return Params{Dim: 128, Negatives: 5, LearningRate: 0.1, Refine: true, Seed: 1}
 }
 
-// on returns the order that o stands for on a graph that is directed or not.
-func (o Order) on(directed bool) Order {
+// For returns the order that o stands for on a graph that is directed or not.
+func (o Order) For(directed bool) Order {
 	if directed {
 		return cmp.Or(o, Second)
 	}
@@ -84,7 +84,7 @@ func (p Params) Validate() error {
 
 // Suits reports a setting that is unfit for a graph that is directed or not.
 func (p Params) Suits(directed bool) error {
-	switch order := p.Order.on(directed); {
+	switch order := p.Order.For(directed); {
 	case directed && (order == First || order == Both):
 		return errors.New("order 1 is for undirected graphs only, as it scores an edge and its reverse alike; use order 2")
 	case order == Both && p.Dim == 1:
@@ -136,7 +136,7 @@ func Train(ctx context.Context, g *graph.Graph, params Params) (Result, error) {
 		return result, nil
 	}
 	result.Epochs = int((result.Samples-1)/int64(len(g.Neighbors)) + 1)
-	orders := []Order{params.Order.on(g.Directed)}
+	orders := []Order{params.Order.For(g.Directed)}
 	if orders[0] == Both {
 		orders = []Order{First, Second}
 	}
