@@ -43,7 +43,7 @@ func Open(ctx context.Context, path string) (f *File, err error) {
 
 func (f *File) readFooter() (err error) {
 	f.parquet, err = parquet.OpenFile(f.stored, f.stored.Size(),
-		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(1<<18))
+		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(1<<18), parquet.FileCompressionCodecs(framedLZ4))
 	if err != nil {
 		return err
 	}

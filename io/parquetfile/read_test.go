@@ -20,19 +20,19 @@ import (
 	"github.com/walkbeam/walkbeam/io/fault"
 )
 
-// hadoopLZ4 frames blocks as the Java writer does for the codec named LZ4.
+// hadoopLZ4 writes a frame of several blocks, as the Java writer does for a large page in the codec named LZ4.
 type hadoopLZ4 struct{ compress.Codec }
 
 func (hadoopLZ4) CompressionCodec() format.CompressionCodec { return format.Lz4 }
 
 func (c hadoopLZ4) Encode(out, page []byte) ([]byte, error) {
-	out = out[:0]
+	out = binary.BigEndian.AppendUint32(out[:0], uint32(len(page)))
 	for plain := range slices.Chunk(page, 100) {
 		block, err := c.Codec.Encode(nil, plain)
 		if err != nil {
 			return nil, err
 		}
-		out = append(binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(out, uint32(len(plain))), uint32(len(block))), block...)
+		out = append(binary.BigEndian.AppendUint32(out, uint32(len(block))), block...)
 	}
 	return out, nil
 }
