@@ -95,7 +95,7 @@ def test_walk_then_train_with_failing_requests(walkbeam, local, store, proxy, ke
 def test_files_of_several_parts(walkbeam, local, store, proxy, key):
     edges, wide = ring(20_000), ["--dim", 256, "--walks", 1, "--length", 4, "--epochs", 1]
     store.put(f"{key}/edges", parquet(edges))
-    proxy.spoil_at_random(0.1 if store.scheme == "s3" else 0)
+    proxy.spoil_at_random(0.1)
     out = store.uri(f"{key}/out")
     walkbeam("embed", store.uri(f"{key}/edges"), "-o", out, *wide, env=proxy.env())
     assert vectors(f"{BUCKET}/{key}/out", store.files) == local(edges, *wide)
@@ -229,3 +229,20 @@ def test_object_stored_with_gzip_encoding(walkbeam, gs, key):
         stream.write(text.encode())
     done = walkbeam("walk", f"gs://{path}", "-o", "out", "--json", env=gs.env())
     assert json.loads(done.stdout)["edges"] == 100
+
+
+@pytest.mark.parametrize("trouble", [503, "drop", "mute", "cut"])
+def test_each_write_fails_once(walkbeam, store, proxy, key, trouble):
+    store.put(f"{key}/edges", parquet(ring(10)))
+    spoiled = set()
+
+    def first_time(request):
+        asked = (request.command, request.path)
+        if request.command != "GET" and asked not in spoiled:
+            spoiled.add(asked)
+            return trouble
+
+    proxy.choose = first_time
+    out = store.uri(f"{key}/out")
+    walkbeam("embed", store.uri(f"{key}/edges"), "-o", out, *SMALL, env=proxy.env())
+    assert_tidy(store, f"{key}/out")

@@ -145,13 +145,14 @@ func (r *run) buildFromEdges(ctx context.Context, input Graphs, g *readGraphs) e
 func folders(inputs []string, files []source.Input) (roots []string) {
 	isFile := map[string]bool{}
 	for _, file := range files {
-		isFile[file.Path] = true
+		isFile[storage.Join(file.Path)] = true
 	}
 	for _, input := range inputs {
+		input = storage.Join(input)
 		if pattern := strings.IndexAny(input, "*?[{"); isFile[input] {
-			input = path.Dir(input)
+			input = storage.Dir(input)
 		} else if pattern >= 0 {
-			input = path.Dir(input[:pattern] + "x")
+			input = storage.Dir(input[:pattern] + "x")
 		}
 		roots = append(roots, input)
 	}

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -29,7 +30,7 @@ func dialGCS(ctx context.Context, name string, b *bucket) error {
 	b.service = google{}
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: new(net.Dialer).DialContext}
 	tune(transport)
-	web := &http.Client{Transport: asStored{transport}}
+	web := &http.Client{Transport: jsonAPI{transport}}
 	if os.Getenv("STORAGE_EMULATOR_HOST") == "" { // The client finds an emulator itself, and sends it no credentials.
 		found, err := credentials.DetectDefault(&credentials.DetectOptions{Scopes: []string{gcs.ScopeReadWrite}})
 		if err == nil {
@@ -54,16 +55,28 @@ func dialGCS(ctx context.Context, name string, b *bucket) error {
 	return err
 }
 
-// asStored turns off the store's own decompression of downloads, which ignores ranges. The client's
-// option for that does not work with the JSON API, which is the one that emulators all have.
-type asStored struct{ http.RoundTripper }
+// jsonAPI makes up for two gaps in the client of that API, which is the one that emulators all have.
+type jsonAPI struct{ http.RoundTripper }
 
-func (t asStored) RoundTrip(r *http.Request) (*http.Response, error) {
+func (t jsonAPI) RoundTrip(r *http.Request) (*http.Response, error) {
 	if r.URL.Query().Get("alt") == "media" {
+		// The store's own decompression ignores ranges, and the client's option against it is refused here.
 		r = r.Clone(r.Context())
 		r.Header.Set("Accept-Encoding", "gzip")
+		return t.RoundTripper.RoundTrip(r)
 	}
-	return t.RoundTripper.RoundTrip(r)
+	// The client repeats an upload that gets no response, but not one whose response breaks off.
+	response, err := t.RoundTripper.RoundTrip(r)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		return nil, err
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, nil
 }
 
 func (google) version(r *blob.Reader) string {
