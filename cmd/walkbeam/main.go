@@ -30,7 +30,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:   "walkbeam",
 		Short: "Turn edge tables into embedding tables",
-		Long: `walkbeam reads a graph from Parquet, CSV or TSV files, and writes one vector for each
+		Long: `walkbeam reads a graph from Parquet files, lake tables or text, and writes one vector for each
 node to a Parquet table that joins back to them by id.`,
 		Example:       "  walkbeam embed edges.parquet -o out/",
 		Version:       pipelines.Version,

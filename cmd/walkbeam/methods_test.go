@@ -111,7 +111,7 @@ func TestLINEJoinsHalvesOfLengthOne(t *testing.T) {
 	for _, flags := range [][]string{{"--order", "1"}, {"--order", "2"}, {"--normalize"}, {"--directed"}} {
 		expectLength(t, 1, publish(t, slices.Concat(job, flags)...).vectors()["d"])
 	}
-	directed := append(job, "--directed")
+	directed := append(slices.Clone(job), "--directed")
 	expectSameVectors(t, publish(t, append(directed, "--order", "2")...).vectors(), publish(t, directed...).vectors())
 }
 

@@ -22,7 +22,7 @@ type sideEdges struct {
 func sideEdgeFlags(c *cobra.Command, name, usage string) *sideEdges {
 	s := new(sideEdges)
 	c.Flags().StringArrayVar(&s.paths, name, nil, usage)
-	s.reading = flagsAddedBy(c, func() { edgeFlags(c, &s.input) })
+	s.reading = flagsAdded(c, func() { edgeFlags(c, &s.input) })
 	return s
 }
 

@@ -11,7 +11,6 @@ import (
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/walkbeam/walkbeam/pipelines"
 	"github.com/walkbeam/walkbeam/pipelines/use"
@@ -37,7 +36,7 @@ best command line. The score is micro F1 with --labels, and otherwise the Hadama
 	trainShareFlag(c, &grid.Nodes.TrainShare)
 	linkTestFlags(c, &grid.Links)
 	splits := flags.Int("splits", 0, "how many splits (default: 5 of labels, 1 of links)")
-	shared := flagsAddedBy(c, func() {
+	shared := flagsAdded(c, func() {
 		edgeFlags(c, &input)
 		corpusFlags(c, &embedding.Walk)
 		trainingFlags(c, &embedding.Training)
@@ -63,19 +62,6 @@ best command line. The score is micro F1 with --labels, and otherwise the Hadama
 		result := tuned{tuning, embedLine(c, shared, inputs, tuning.Best)}
 		return answer{value: result, print: result.print}, nil
 	})
-}
-
-// flagsAddedBy returns the names of the flags that add gives to c.
-func flagsAddedBy(c *cobra.Command, add func()) (names []string) {
-	before := map[string]bool{}
-	c.Flags().VisitAll(func(f *pflag.Flag) { before[f.Name] = true })
-	add()
-	c.Flags().VisitAll(func(f *pflag.Flag) {
-		if !before[f.Name] {
-			names = append(names, f.Name)
-		}
-	})
-	return names
 }
 
 type tuned struct {

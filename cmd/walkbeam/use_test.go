@@ -351,3 +351,45 @@ func TestReportAndExportWriteOneFileAndKeepAnOld(t *testing.T) {
 	try(t, "report", out.dir, "-o", filepath.Join(dir, "moved.html")).expect(t, 0, "--edges")
 	try(t, "report", embedSmall(t, csv(t, "a,a")).dir, "-o", filepath.Join(dir, "one.html")).expect(t, 0)
 }
+
+func TestOddGraphsAreFoundAmongAThousand(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	var rows strings.Builder
+	rows.WriteString("graph,src,dst\n")
+	for graph := range 1000 { // Trees with a few more edges.
+		nodes := 15 + rng.IntN(15)
+		for edge := range nodes + 8 {
+			node := 1 + edge%(nodes-1)
+			fmt.Fprintf(&rows, "g%d,%d,%d\n", graph, node, rng.IntN(node))
+		}
+	}
+	for a := 1; a < 20; a++ {
+		fmt.Fprintf(&rows, "odd star,0,%d\nodd pairs,%d,-%d\n", a, a, a)
+		for b := range a {
+			fmt.Fprintf(&rows, "odd clique,%d,%d\nodd twin,%d,%d\n", a, b, a, b)
+		}
+	}
+	out := publish(t, "embed-graphs", file(t, "graphs.csv", rows.String()), "--anon-length", "5")
+	for _, row := range asked[answerRows[string]](t, "outliers", out.dir, "-k", "4").Outliers {
+		if !strings.HasPrefix(row.ID, "odd") {
+			t.Errorf("%v is among the four oddest", row)
+		}
+	}
+}
+
+func TestSpacesAroundALabelDoNotMakeAnother(t *testing.T) {
+	out := publish(t, "embed", csv(t, strings.Join(ring(40), "; ")), "--dim", "8")
+	clean, spaced := "id,label\n", "id,label\n"
+	for node := range 40 {
+		label := []string{"low", "high"}[node/20]
+		clean += fmt.Sprintf("%d,%s\n", node, label)
+		spaced += fmt.Sprintf("%d,%s%s\n", node, label, []string{"", " ", "\u00a0"}[node%3])
+	}
+	type score struct {
+		MicroF1 float64 `json:"micro_f1"`
+	}
+	want := asked[score](t, "eval", "nodes", out.dir, "--labels", file(t, "labels.csv", clean))
+	if got := asked[score](t, "eval", "nodes", out.dir, "--labels", file(t, "labels.csv", spaced)); got != want || want.MicroF1 == 0 {
+		t.Errorf("the score is %v, want %v", got, want)
+	}
+}

@@ -107,7 +107,7 @@ func (r *Reader) readPages(pages *parquetfile.Pages, yield func() error) error {
 			if err := yield(); err != nil {
 				return err
 			}
-			r.batch.Nodes, r.batch.Ends = append(all[:0], all[closed:]...), r.batch.Ends[:0]
+			r.batch.Nodes, r.batch.Ends = all[:copy(all, all[closed:])], r.batch.Ends[:0]
 		}
 	}
 }

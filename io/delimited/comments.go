@@ -45,7 +45,7 @@ func (d *dialect) dropComments(rows []row, hints table.Hints) (kept []row) {
 	for i, r := range rows {
 		if r.marked && len(kept) == 0 && hints.Header != table.No {
 			last := i+1 == len(rows) || !rows[i+1].marked
-			if names := d.namesIn(r); len(names) == d.width && last && !(i+1 < len(rows) && namesEnds(rows[i+1].fields, hints)) &&
+			if names := d.namesIn(r); len(names) == d.width && last && (i+1 >= len(rows) || !namesEnds(rows[i+1].fields, hints)) &&
 				(namesEnds(names, hints) || hints.Header == table.Yes && d.numeric[0] && i+1 < len(rows) && isNumber(rows[i+1].fields[0])) {
 				r.fields, r.marked, r.padded, d.commented = names, false, false, true
 			}

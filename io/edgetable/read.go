@@ -26,9 +26,8 @@ func (r *Rows) Len() int { return r.Src.Len() }
 // Append adds the rows of other.
 func (r *Rows) Append(other Rows) {
 	if r.Mutual != nil || other.Mutual != nil {
-		mutual := append(r.Mutual, make([]bool, r.Len()+other.Len()-len(r.Mutual))...)
-		copy(mutual[r.Len():], other.Mutual)
-		r.Mutual = mutual
+		r.Mutual = append(r.Mutual, make([]bool, r.Len()+other.Len()-len(r.Mutual))...)
+		copy(r.Mutual[r.Len():], other.Mutual)
 	}
 	r.Nodes.Append(other.Nodes)
 	r.Src.Append(other.Src)

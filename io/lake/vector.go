@@ -121,7 +121,7 @@ func decodeVector(data []byte, count int64) (rows Rows, err error) {
 		}
 	}
 	for _, bitmap := range rows {
-		if err := bitmap.Validate(); err != nil && !errors.Is(err, roaring.ErrRunIntervalSize) { // That is only wasteful.
+		if err := bitmap.Validate(); err != nil {
 			return nil, err
 		}
 		count -= int64(bitmap.GetCardinality())

@@ -29,7 +29,7 @@ func parse(f *text.File, visit document.Visitor) error {
 		e = document.Edge{Line: number, Attributes: e.Attributes[:0]}
 		err := readEdge(line, &e)
 		if text.IsMarked(line) && (err != nil || line[len(line)-1] != '}' || line[1] == ' ' || line[1] >= '0' && line[1] <= '9') {
-			return nil // A comment, unless it is an edge from an id like "#tag".
+			return nil //nolint:nilerr // A comment, unless it is an edge from an id like "#tag".
 		}
 		if err != nil {
 			e.Fault, e.Attributes = err.Error(), nil

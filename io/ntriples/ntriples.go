@@ -126,9 +126,10 @@ func termLength(rest []byte) int {
 		}
 	case '"':
 		for at := 1; at < len(rest); at++ {
-			if rest[at] == '\\' {
+			switch rest[at] {
+			case '\\':
 				at++
-			} else if rest[at] == '"' {
+			case '"':
 				return at + 1 + suffixLength(rest[at+1:])
 			}
 		}

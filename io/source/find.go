@@ -67,6 +67,9 @@ func Find(ctx context.Context, paths []string, except ...string) ([]Input, error
 	if err != nil {
 		return nil, err
 	}
+	if files, err = withoutUncommitted(ctx, plain, files); err != nil {
+		return nil, err
+	}
 	found, err := sortOut(ctx, plain, files)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package use
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -50,7 +51,7 @@ func (n *Nodes) readLabels(ctx context.Context, path string) (*labelling, error)
 	if subjects, err = number(subjects, examples); err != nil {
 		return nil, err
 	}
-	if l.names, err = number(values[1], labels); err != nil {
+	if l.names, err = number(trimmed(values[1]), labels); err != nil {
 		return nil, err
 	}
 	if l.Rows, err = n.find(subjects); err != nil {
@@ -77,6 +78,18 @@ func (n *Nodes) readLabels(ctx context.Context, path string) (*labelling, error)
 		}
 	}
 	return l, nil
+}
+
+// trimmed drops the spaces around labels, which people type by accident and cannot see.
+func trimmed(labels ids.Column) ids.Column {
+	if labels.Type() != ids.String {
+		return labels
+	}
+	clean := ids.Strings()
+	for i := range labels.Len() {
+		clean.AppendString(bytes.TrimSpace(labels.At(i)))
+	}
+	return clean
 }
 
 // learnable reports labels from which nothing can be learnt.

@@ -64,7 +64,7 @@ type spillFn struct {
 	Dir string
 
 	content bytes.Buffer
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[any]
 	rows    int
 	paths   []string
 }
@@ -75,9 +75,9 @@ func (fn *spillFn) StartBundle(_ func(string)) { *fn = spillFn{Dir: fn.Dir} }
 
 func (fn *spillFn) ProcessElement(ctx context.Context, row beam.T, _ func(string)) error {
 	if fn.writer == nil {
-		fn.writer = parquet.NewWriter(&fn.content, parquet.SchemaOf(row))
+		fn.writer = parquet.NewGenericWriter[any](&fn.content, parquet.SchemaOf(row))
 	}
-	if err := fn.writer.Write(row); err != nil {
+	if _, err := fn.writer.Write([]any{row}); err != nil {
 		return err
 	}
 	if fn.rows++; fn.rows < spillRows {

@@ -50,7 +50,7 @@ func Build(s beam.Scope, rows beam.PCollection, params Params) beam.PCollection 
 	return beam.ParDo(s, collect, stage.Gather(s, beam.ParDo(s, &buildFn{Params: params}, ranges)))
 }
 
-// SortedFolder, below [Params.Dir], has files that are not needed once the collection is built.
+// SortedFolder lies below [Params.Dir], and has files that are not needed once the collection is built.
 const SortedFolder = "sorted"
 
 // hashRange is one of several equal ranges of hashes.

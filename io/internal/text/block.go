@@ -66,7 +66,8 @@ func CountLines(text []byte) int64 {
 func (f *File) nextBlock(buffer []byte) (Block, error) {
 	size := f.blockSize
 	f.blockSize = min(2*size, blockBytes)
-	text := append(buffer[:0], f.held...)
+	text := buffer[:0]
+	text = append(text, f.held...)
 	for checked := 0; ; size = min(2*len(text), MaxLineBytes+2) {
 		text = slices.Grow(text, max(size-len(text), 0))
 		for len(text) < size && f.err == nil {

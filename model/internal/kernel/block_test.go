@@ -116,7 +116,8 @@ func TestSoftenGivesSoftmaxWeights(t *testing.T) {
 					}
 					want[width+1] += want[j]
 				}
-				guarded := append(row, sentinel)
+				guarded := row
+				guarded = append(guarded, sentinel)
 				total, sum := set.Soften(row, squared, level, sharpness)
 				for j, got := range append(widen(row), float64(total), float64(sum)) {
 					if !(math.Abs(got/want[j]-1) < 2e-5) || guarded[width] != sentinel {
