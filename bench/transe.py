@@ -24,7 +24,7 @@ def quality(args: argparse.Namespace) -> None:
 
 
 def race(args: argparse.Namespace) -> None:
-    install = [measure.HERE.parent / "scripts" / "venv.sh", "pykeen"]
+    install = [str(measure.HERE.parent / "scripts" / "venv.sh"), "pykeen"]
     venv = subprocess.check_output([*install, measure.HERE / "requirements-pykeen.txt"], text=True)
     peer = measure.peer(
         "pykeen_peer.py", args.folder, "-o", OUT / "peer", "--cpu-seconds", args.cpu_seconds,
