@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/walkbeam/walkbeam/internal/memory"
+	"github.com/walkbeam/walkbeam/model/internal/kernel"
 	"github.com/walkbeam/walkbeam/model/internal/random"
 )
 
@@ -104,12 +105,17 @@ func (x *Index) hash(c *Column, hashes []uint64) {
 	}
 }
 
-// guess finds the ids that lie in their first slot, and marks the others Absent. Its loops have no
-// branch that waits on memory, so the processor runs ahead through them.
+// guess finds the ids that lie in their first slot, and marks the others Absent. Each loop asks
+// ahead for all the memory that the next one reads.
 func (x *Index) guess(c *Column, hashes []uint64, numbers []int32) {
-	shift := x.shift()
+	var places [block]int64
+	shift, wanted := x.shift(), places[:len(hashes)]
 	for i, hash := range hashes {
-		s := x.slots[hash>>shift]
+		wanted[i] = int64(hash >> shift)
+	}
+	kernel.Fetch(x.slots, wanted)
+	for i, hash := range hashes {
+		s := x.slots[wanted[i]]
 		if s.hash != hash {
 			s.rank = 0
 		}
@@ -118,12 +124,16 @@ func (x *Index) guess(c *Column, hashes []uint64, numbers []int32) {
 	if c.Type() == Int64 || x.ids.Len() == 0 {
 		return
 	}
-	var held [block][]byte
 	for i, number := range numbers {
-		held[i] = x.ids.At(int(max(number, 0)))
+		wanted[i] = int64(max(number, 0))
 	}
-	for i := range numbers {
-		if numbers[i] != Absent && !bytes.Equal(held[i], c.At(i)) {
+	kernel.Fetch(x.ids.Offsets, wanted)
+	for i, number := range wanted {
+		wanted[i] = x.ids.Offsets[number]
+	}
+	kernel.Fetch(x.ids.Bytes, wanted)
+	for i, number := range numbers {
+		if number != Absent && !bytes.Equal(x.ids.At(int(number)), c.At(i)) {
 			numbers[i] = Absent
 		}
 	}
