@@ -44,12 +44,17 @@ def process(command: list[str | Path]) -> Run:
     return Run(seconds, mebibytes, printed)
 
 
+def once(out: Path, *args: str | Path) -> Run:
+    """Time a whole process that writes out."""
+    shutil.rmtree(out, ignore_errors=True)
+    return process([WALKBEAM, *args, "-o", out, "--quiet", "--json"])
+
+
 def walkbeam(out: Path, *args: str | Path) -> Run:
-    """Time a whole process that writes out. A short one gives its median of several."""
+    """Like once, but a short run gives its median of several."""
     runs: list[Run] = []
     while len(runs) < REPEATS and sum(run.seconds for run in runs) < REPEAT_SECONDS:
-        shutil.rmtree(out, ignore_errors=True)
-        runs.append(process([WALKBEAM, *args, "-o", out, "--quiet", "--json"]))
+        runs.append(once(out, *args))
     seconds = statistics.median(run.seconds for run in runs)
     return Run(seconds, max(run.mebibytes for run in runs), runs[-1].printed)
 

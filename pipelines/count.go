@@ -25,12 +25,14 @@ func Count(ctx context.Context, job Job, input Graphs, params anonymous.Params) 
 	return job.run(ctx, steps{
 		command: "count",
 		invalid: errors.Join(input.validate(), params.Validate()),
+		options: input.Read,
 		reading: input.settings(),
 		making:  []any{params},
 		read: func(ctx context.Context, r *run) (err error) {
-			g, err = r.buildGraphs(ctx, input)
+			g, err = r.buildGraphs(ctx, input, false)
 			return err
 		},
+		need: func(*run) need { return g.need() },
 		make: func(ctx context.Context, r *run) error {
 			const bytesPerRow = 8 // Only one row for each graph is certain.
 			if err := r.folder.Reserve(0, uint64(g.Graphs)*bytesPerRow); err != nil {
@@ -77,6 +79,7 @@ func EmbedCounts(ctx context.Context, job Job, idType ids.Type, scaling patterns
 			length, err = r.readCounts(ctx, &c, idType)
 			return err
 		},
+		need: func(*run) need { return readGraphs{}.need() },
 		make: func(ctx context.Context, r *run) error {
 			if err := r.folder.Reserve(0, tableBytes(c.Graphs, anonymous.Patterns(length))); err != nil {
 				return err
@@ -126,6 +129,6 @@ func (r *run) readCounts(ctx context.Context, c *graphs.Collection, idType ids.T
 	}
 	r.manifest.Facts = output.Facts{IDType: c.GraphIDType, Rows: c.Rows}
 	r.manifest.Graphs = &output.Graphs{Count: c.Graphs, IDType: c.GraphIDType}
-	r.manifest.Digest, err = fingerprint(c.Digest, length)
-	return length, err
+	r.manifest.Digest = fingerprint(c.Digest, length)
+	return length, nil
 }

@@ -10,9 +10,13 @@ import (
 
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/model/line"
+	"github.com/walkbeam/walkbeam/model/skipgram"
 	"github.com/walkbeam/walkbeam/model/transe"
 	"github.com/walkbeam/walkbeam/model/walk"
 	"github.com/walkbeam/walkbeam/transforms/adjacency"
+	"github.com/walkbeam/walkbeam/transforms/needs"
+	"github.com/walkbeam/walkbeam/transforms/stage"
+	"github.com/walkbeam/walkbeam/transforms/vectors"
 	"github.com/walkbeam/walkbeam/transforms/vocabulary"
 	"github.com/walkbeam/walkbeam/transforms/walks"
 )
@@ -57,6 +61,10 @@ func DefaultEmbedding() Embedding {
 // followed by [Train].
 func Embed(ctx context.Context, job Job, input Edges, e Embedding) (*Result, error) {
 	var s steps
+	var err error
+	if e.Valid, err = job.sharedPaths(e.Valid...); err != nil {
+		return nil, err
+	}
 	switch e.Method {
 	case Node2Vec, DeepWalk:
 		s = e.walkSteps(input)
@@ -65,7 +73,7 @@ func Embed(ctx context.Context, job Job, input Edges, e Embedding) (*Result, err
 	case TransE:
 		s = e.transESteps(input.Read)
 	}
-	s.command, s.invalid = "embed", errors.Join(s.invalid, e.validate())
+	s.command, s.trains, s.invalid = "embed", true, errors.Join(s.invalid, e.validate())
 	s.making = append(s.making, map[string]any{"method": e.Method})
 	return job.run(ctx, s)
 }
@@ -89,34 +97,51 @@ func (e Embedding) validate() error {
 // walkSteps walks the graph, and trains skip-gram on the walks.
 func (e Embedding) walkSteps(input Edges) steps {
 	var g adjacency.Graph
-	place := func(r *run, table string) string {
-		if e.KeepWalks {
-			return r.folder.Staged(table)
-		}
-		return r.folder.Work(table)
-	}
 	return steps{
 		invalid: input.validate(),
+		options: input.Read,
 		reading: []any{input.Read, input.Graph},
 		making:  []any{e.Walk, e.Training, e.Training.SkipGram, map[string]any{"keep_walks": e.KeepWalks}},
 		read: func(ctx context.Context, r *run) (err error) {
-			g, err = r.buildGraph(ctx, input, place(r, output.Graph))
+			dir := r.folder.Work(output.Graph)
+			if e.KeepWalks {
+				dir = r.folder.Staged(output.Graph)
+			}
+			g, err = r.buildGraph(ctx, input, dir)
 			return err
 		},
+		need: func(r *run) need { return r.walksNeed(g.Size, e.Training) },
 		make: func(ctx context.Context, r *run) error {
-			work, tables := e.Training.bytes(g.Nodes)
-			if e.KeepWalks {
-				tables += corpusBytes(g.Facts, e.Walk)
-			} else {
-				work += corpusBytes(g.Facts, e.Walk)
-			}
-			if err := r.folder.Reserve(work, tables); err != nil {
+			start, err := r.walkAndCount(g, e.Walk, e.Training.SkipGram, e.KeepWalks)
+			if err != nil {
 				return err
 			}
-			return r.train(ctx, e.Training, func(s beam.Scope) beam.PCollection {
-				splits := walks.Generate(s, beam.Create(s, g), walks.Params{Walk: e.Walk, Dir: place(r, output.Walks)})
-				return vocabulary.Count(s, splits, vocabulary.Params{Dir: r.folder.Work("vocabulary")})
-			})
+			return r.learnTables(ctx, start, r.finishTraining(e.Training))
 		},
 	}
+}
+
+// walksNeed returns that of walking a graph and training on the walks.
+func (r *run) walksNeed(g needs.Size, t Training) need {
+	n := r.corpusNeed(g, t)
+	n.fixed = max(n.fixed, needs.Walking(g).Least(), needs.Counting(g).Least())
+	return n
+}
+
+// walkAndCount reserves the disk space for walking a graph and training on the walks, and returns how [learn]
+// starts that. An update walks only as much as the change is worth.
+func (r *run) walkAndCount(g adjacency.Graph, params walk.Params, skipGram skipgram.Params, keep bool) (start, error) {
+	if r.update != nil {
+		params = params.Shrunk(r.update.Share(), skipGram.Window+1)
+	}
+	receipts, dir, size := stage.Receipts(r.folder.Kept("receipts")), r.folder.Kept(output.Walks), corpusBytes(g.Facts, params)
+	work, tables := size, uint64(0)
+	if keep {
+		dir, work, tables = r.folder.Staged(output.Walks), 0, size
+	}
+	return func(s beam.Scope, setup vectors.Setup) beam.PCollection {
+		splits := walks.Generate(s, beam.Create(s, g), walks.Params{Walk: params, Dir: dir, Receipts: receipts})
+		counted := vocabulary.Count(s, splits, vocabulary.Params{Dir: r.folder.Kept("vocabulary"), Receipts: receipts})
+		return vectors.SkipGram(s, counted, skipGram, setup)
+	}, r.reserveSkipGram(g.Nodes, corpusTokens(g.Facts, params), skipGram.Dim, work, tables)
 }

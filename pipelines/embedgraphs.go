@@ -20,11 +20,10 @@ import (
 	"github.com/walkbeam/walkbeam/model/awe"
 	"github.com/walkbeam/walkbeam/model/collection"
 	"github.com/walkbeam/walkbeam/model/walk"
+	"github.com/walkbeam/walkbeam/transforms/adjacency"
 	"github.com/walkbeam/walkbeam/transforms/graphvectors"
 	"github.com/walkbeam/walkbeam/transforms/patterns"
 	"github.com/walkbeam/walkbeam/transforms/vectors"
-	"github.com/walkbeam/walkbeam/transforms/vocabulary"
-	"github.com/walkbeam/walkbeam/transforms/walks"
 )
 
 // GraphMethod is a way to embed whole graphs.
@@ -75,6 +74,11 @@ func (e GraphEmbedding) usesRoles(input Graphs) bool {
 	return e.Method != Anon && e.Method != AWE && e.Nodes == nil && input.Members == ""
 }
 
+// trainsNodes reports whether the method learns vectors of the nodes of one graph.
+func (e GraphEmbedding) trainsNodes(input Graphs) bool {
+	return e.Method != Anon && e.Method != AWE && e.Nodes == nil && input.Members != ""
+}
+
 // settings returns those that the method reads, and what is wrong with them.
 func (e GraphEmbedding) settings(input Graphs) ([]any, error) {
 	common := map[string]any{"method": e.Method, "normalize": e.Training.Normalize}
@@ -107,19 +111,23 @@ func EmbedGraphs(ctx context.Context, job Job, input Graphs, e GraphEmbedding) (
 		reading: append(input.settings(), struct {
 			Labels string `json:"node_labels,omitempty"`
 		}{e.NodeLabels}),
-		making: making,
-		read:   j.read,
-		make:   j.make,
+		trains:  e.usesRoles(input) || e.trainsNodes(input) || e.Method == AWE,
+		options: input.Read,
+		making:  making,
+		read:    j.read,
+		need:    j.need,
+		make:    j.make,
 	})
 }
 
 // graphJob is an [EmbedGraphs] in progress.
 type graphJob struct {
 	GraphEmbedding
-	input  Graphs
-	graphs readGraphs
-	labels string        // The stored labels, if any.
-	nodes  vectors.Model // The vectors of nodes, once there are any.
+	input    Graphs
+	graphs   readGraphs
+	embedded adjacency.Graph // The graph whose nodes are trained, if any are.
+	labels   string          // The stored labels, if any.
+	nodes    vectors.Model   // The vectors of nodes, once there are any.
 }
 
 func (j *graphJob) read(ctx context.Context, r *run) (err error) {
@@ -129,18 +137,35 @@ func (j *graphJob) read(ctx context.Context, r *run) (err error) {
 			return err
 		}
 	}
-	if j.graphs, err = r.buildGraphs(ctx, j.input, j.NodeLabels); err != nil {
+	if j.graphs, err = r.buildGraphs(ctx, j.input, j.trainsNodes(j.input) && j.Method != Virtual, j.NodeLabels); err != nil {
 		return err
 	}
 	if j.usesRoles(j.input) {
 		if sideDigest, err = j.readLabels(ctx, r); err != nil {
 			return err
 		}
+		r.manifest.Graphs.Labelled = sideDigest != ""
 	}
 	if sideDigest != "" {
-		r.manifest.Digest, err = fingerprint(r.manifest.Digest, sideDigest)
+		r.manifest.Digest = fingerprint(r.manifest.Digest, sideDigest)
+	}
+	if j.embedded = j.graphs.parent; j.trainsNodes(j.input) && j.Method == Virtual {
+		j.embedded, err = executeOne[adjacency.Graph](ctx, r, "joined", true, func(s beam.Scope) beam.PCollection {
+			params := graphvectors.VirtualParams{Parent: j.graphs.parent, Dir: r.folder.Work("joined")}
+			return graphvectors.AddVirtualNodes(s, beam.Create(s, j.graphs.Collection), params)
+		})
 	}
 	return err
+}
+
+func (j *graphJob) need(r *run) need {
+	n := j.graphs.need()
+	nodes := int64(tableBytes(int64(j.nodes.Nodes), j.nodes.Dim))
+	if j.trainsNodes(j.input) {
+		n, nodes = r.walksNeed(j.embedded.Size, j.Training), int64(tableBytes(j.embedded.Nodes, j.Training.SkipGram.Dim))
+	}
+	n.fixed = max(n.fixed, j.graphs.need().fixed+nodes) // Pooling holds the vectors of all nodes.
+	return n
 }
 
 // readLabels stores the nodes' labels if there are any, and returns their digest.
@@ -170,8 +195,8 @@ func (r *run) storeNodes(ctx context.Context, table vectortable.Table) (vectors.
 	sum := digest.New()
 	sum.AddIDs(table.IDs)
 	digest.Add(sum, memory.Bytes(table.Matrix.Values))
-	model := vectors.Model{Path: r.folder.Work("nodes.arrow"), Nodes: table.IDs.Len(), Dim: table.Matrix.Dim}
-	return model, sum.String(), stagefile.WriteVectors(ctx, model.Path, table)
+	model, err := vectors.Store(ctx, r.folder.Work("nodes"), table.IDs, table.Matrix)
+	return model, sum.String(), err
 }
 
 func (j *graphJob) make(ctx context.Context, r *run) error {
@@ -181,13 +206,7 @@ func (j *graphJob) make(ctx context.Context, r *run) error {
 	} else if j.Nodes != nil {
 		dim = j.nodes.Dim
 	}
-	var work uint64
-	trainsNodes := j.input.Members != "" && j.Nodes == nil && j.Method != Anon && j.Method != AWE
-	if trainsNodes {
-		work, _ = j.Training.bytes(j.graphs.parent.Nodes)
-		work += corpusBytes(j.graphs.parent.Facts, j.Walk)
-	}
-	if err := r.folder.Reserve(work, tableBytes(c.Graphs, dim)); err != nil {
+	if err := r.folder.Reserve(0, tableBytes(c.Graphs, dim)); err != nil {
 		return err
 	}
 	if j.Method == Anon {
@@ -195,7 +214,7 @@ func (j *graphJob) make(ctx context.Context, r *run) error {
 			return patterns.Embed(s, c, p, patterns.Scaling{Sqrt: j.Sqrt, Normalize: j.Training.Normalize})
 		})
 	}
-	if trainsNodes {
+	if j.trainsNodes(j.input) {
 		if err := j.trainNodes(ctx, r); err != nil {
 			return err
 		}
@@ -215,21 +234,18 @@ func (j *graphJob) make(ctx context.Context, r *run) error {
 	if unlabelled > 0 {
 		progress.Notice(ctx, "nodes with no label, which count as having the same one: %d", unlabelled)
 	}
-	m, model := &r.manifest, parts[0].Model.Vectors
-	if m.Epochs, m.Refined, m.LossCurve = model.Epochs, model.Refined, model.Loss; len(model.Loss) > 0 {
-		m.Plan.InstructionSet, m.Loss = model.InstructionSet, &model.Loss[len(model.Loss)-1]
-	}
+	r.noteTraining(parts[0].Model.Vectors.Summary)
 	return nil
 }
 
 // model returns the PCollection<graphvectors.Model> that the method embeds with.
 func (j *graphJob) model(s beam.Scope, r *run) beam.PCollection {
-	c, dir := beam.Create(s, j.graphs.Collection), r.folder.Work("model")
+	c, dir := beam.Create(s, j.graphs.Collection), r.folder.Staged(output.State)
 	switch {
 	case j.Method == AWE:
-		return graphvectors.TrainAWE(s, c, graphvectors.AWEParams{AWE: j.awe(), Patterns: r.folder.Staged(output.Patterns), Dir: dir})
+		return graphvectors.TrainAWE(s, c, graphvectors.AWEParams{AWE: j.awe(), Patterns: r.folder.Staged(output.Patterns), Dir: dir, Earlier: r.earlier.state})
 	case j.usesRoles(j.input):
-		params := graphvectors.RoleParams{Walk: j.Walk, SkipGram: j.Training.SkipGram, Labels: j.labels, Dir: dir}
+		params := graphvectors.RoleParams{Walk: j.Walk, SkipGram: j.Training.SkipGram, Labels: j.labels, Dir: dir, Earlier: r.earlier.state}
 		return graphvectors.TrainRoles(s, c, params)
 	case j.Method == Virtual:
 		return graphvectors.UseNodes(s, c, j.nodes, graphvectors.OfVirtualNodes)
@@ -239,21 +255,12 @@ func (j *graphJob) model(s beam.Scope, r *run) beam.PCollection {
 
 // trainNodes embeds the nodes of the graph that has the subgraphs, as [Embed] does.
 func (j *graphJob) trainNodes(ctx context.Context, r *run) error {
-	models, err := execute[vectors.Model](ctx, r, "nodes", func(s beam.Scope) beam.PCollection {
-		var g beam.PCollection
-		if j.Method == Virtual {
-			params := graphvectors.VirtualParams{Parent: j.graphs.parent, Dir: r.folder.Work("joined")}
-			g = graphvectors.AddVirtualNodes(s, beam.Create(s, j.graphs.Collection), params)
-		} else {
-			g = beam.Create(s, j.graphs.parent)
-		}
-		splits, dir := walks.Generate(s, g, walks.Params{Walk: j.Walk, Dir: r.folder.Work(output.Walks)}), r.folder.Work("model")
-		corpus := vocabulary.Count(s, splits, vocabulary.Params{Dir: r.folder.Work("vocabulary")})
-		model := vectors.Train(s, corpus, vectors.TrainParams{SkipGram: j.Training.SkipGram, Dir: dir})
-		if j.Training.Refine {
-			model = vectors.Refine(s, model, vectors.RefineParams{Dir: dir})
-		}
-		return model
+	start, err := r.walkAndCount(j.embedded, j.Walk, j.Training.SkipGram, false)
+	if err != nil {
+		return err
+	}
+	models, err := learn[vectors.Model](ctx, r, start, func(s beam.Scope, model beam.PCollection) beam.PCollection {
+		return r.refined(s, model, j.Training.Refine)
 	})
 	if err == nil {
 		j.nodes = models[0]

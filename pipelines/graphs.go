@@ -20,6 +20,7 @@ import (
 	"github.com/walkbeam/walkbeam/transforms/adjacency"
 	"github.com/walkbeam/walkbeam/transforms/edges"
 	"github.com/walkbeam/walkbeam/transforms/graphs"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 )
 
 // Graphs says how the input becomes many graphs. With the zero value it is a TU folder, edges with a
@@ -54,9 +55,16 @@ type readGraphs struct {
 	nodeTypes bool
 }
 
-// buildGraphs reads the input in whichever form it has. The members and sideTables are no edges, should
-// the input's folder hold them.
-func (r *run) buildGraphs(ctx context.Context, input Graphs, sideTables ...string) (g readGraphs, err error) {
+func (g readGraphs) need() need {
+	return need{fixed: max(g.parent.Size.Building(), needs.Graphs(g.parent.Size).Least())}
+}
+
+// buildGraphs reads the input in whichever form it has. trained says whether the nodes of a graph with members
+// will be. The members and sideTables are no edges, should the input's folder hold them.
+func (r *run) buildGraphs(ctx context.Context, input Graphs, trained bool, sideTables ...string) (g readGraphs, err error) {
+	if err := (readGraphs{}).need().check(" for whole graphs"); err != nil {
+		return g, err
+	}
 	r.files = slices.DeleteFunc(r.files, func(file source.Input) bool {
 		holds := func(side string) bool { return side != "" && storage.Within(file.Path, side) }
 		return slices.ContainsFunc(append(sideTables, input.Members), holds) && !slices.Contains(r.Inputs, file.Path)
@@ -72,7 +80,7 @@ func (r *run) buildGraphs(ctx context.Context, input Graphs, sideTables ...strin
 	if g.tu != nil {
 		err = r.buildTU(ctx, input, &g)
 	} else {
-		err = r.buildFromEdges(ctx, input, &g)
+		err = r.buildFromEdges(ctx, input, trained, &g)
 	}
 	if err != nil {
 		return g, err
@@ -97,16 +105,19 @@ func (r *run) buildTU(ctx context.Context, input Graphs, g *readGraphs) error {
 	})
 }
 
-func (r *run) buildFromEdges(ctx context.Context, input Graphs, g *readGraphs) error {
+func (r *run) buildFromEdges(ctx context.Context, input Graphs, trained bool, g *readGraphs) error {
 	read := input.withShape()
 	plan, err := planEdges(ctx, r.files, read.Read)
 	if err != nil {
 		return err
 	}
-	g.nodeTypes = read.Read.SrcType != "" || plan.Splits[0].Declared.NodeTypes[0] != ""
+	g.nodeTypes = read.Read.SrcType != "" || plan.Splits[0].Declared.NodeTypes[0]+plan.Splits[0].NodeTypes[0] != ""
+	if slices.ContainsFunc(plan.Splits, func(s edgetable.Split) bool { return s.Weighted != plan.Splits[0].Weighted }) && input.Members == "" {
+		return fault.BadData.Errorf("only some inputs have weights; whole graphs need them in all, or --weight none")
+	}
 	hasColumn := slices.ContainsFunc(plan.Inputs, func(in edgetable.Input) bool { return in.Columns.Key != nil })
 	if !hasColumn && !input.PerFile {
-		if g.parent, err = r.buildPlanned(ctx, plan, read, r.folder.Work("parent")); err != nil {
+		if g.parent, err = r.buildPlanned(ctx, plan, read, r.folder.Work("parent"), trained); err != nil {
 			return err
 		}
 		if input.Members != "" {
@@ -130,7 +141,7 @@ func (r *run) buildFromEdges(ctx context.Context, input Graphs, g *readGraphs) e
 			declared.AllMutual = !declared.Directed
 		}
 	}
-	read.Graph.Directed, r.manifest.Inputs = read.Graph.Directed || plan.Directed, plan.Inputs
+	read.Graph, r.manifest.Inputs = plan.GraphParams(read.Graph), plan.Inputs
 	params := graphs.Params{Graph: read.Graph, IDType: read.Read.IDType}
 	return r.collect(ctx, &g.Collection, params, func(s beam.Scope, dir string) beam.PCollection {
 		shards := edges.Read(s, beam.CreateList(s, plan.Splits), edges.Params{Options: read.Read, Dir: dir})
@@ -180,15 +191,19 @@ func checkFiles(plan *edgetable.Plan, roots []string) (empty []edges.Shard, err 
 	return empty, nil
 }
 
-func (r *run) buildSubgraphs(ctx context.Context, input Graphs, g *readGraphs) (err error) {
-	members := graphtable.Members{Path: input.Members, IDType: g.parent.IDType, NodeTypes: g.nodeTypes}
+func (r *run) buildSubgraphs(ctx context.Context, input Graphs, g *readGraphs) error {
+	shared, err := r.sharedPaths(input.Members)
+	if err != nil {
+		return err
+	}
+	members := graphtable.Members{Path: shared[0], IDType: g.parent.IDType, NodeTypes: g.nodeTypes}
 	params := graphs.Params{IDType: input.Read.IDType, Parent: g.parent.Path}
 	err = r.collect(ctx, &g.Collection, params, func(s beam.Scope, dir string) beam.PCollection {
 		return graphs.ReadMembers(s, beam.Create(s, members), graphs.ReadParams{Dir: dir})
 	})
 	if err == nil {
 		r.manifest.Facts = g.parent.Facts
-		r.manifest.Digest, err = fingerprint(g.parent.Digest, g.Digest)
+		r.manifest.Digest = fingerprint(g.parent.Digest, g.Digest)
 	}
 	return err
 }

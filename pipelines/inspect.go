@@ -8,7 +8,6 @@ import (
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/output"
-	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/model/census"
 	"github.com/walkbeam/walkbeam/model/ids"
@@ -28,7 +27,7 @@ func LoadGraph(ctx context.Context, paths []string, input Edges) (*Loaded, error
 	if err := input.validate(); err != nil {
 		return nil, fault.Usage.Wrap(err)
 	}
-	files, err := source.Find(ctx, paths)
+	files, err := input.Read.Find(ctx, paths)
 	if err != nil {
 		return nil, nothingRead("edges", err)
 	}
@@ -41,9 +40,8 @@ func LoadGraph(ctx context.Context, paths []string, input Edges) (*Loaded, error
 		return nil, err
 	}
 	noteBadRows(ctx, rows.Bad.Count, rows.Bad.Last)
-	input.Graph.Directed = input.Graph.Directed || plan.Directed
 	loaded := &Loaded{Inputs: plan.Inputs, firstRows: firstRows(rows.Chunks)}
-	loaded.Graph, loaded.Facts, err = edgegraph.Build(ctx, rows, input.Graph)
+	loaded.Graph, loaded.Facts, err = edgegraph.Build(ctx, rows, plan.GraphParams(input.Graph))
 	return loaded, err
 }
 
@@ -90,7 +88,7 @@ func Inspect(ctx context.Context, paths []string, input Edges, e Embedding) (*In
 	for _, v := range census.Hubs(g.Graph, shownHubs) {
 		found.Hubs = append(found.Hubs, Hub{g.IDs.Text(int(v)), len(g.From(v))})
 	}
-	found.Needs = estimate(found.Facts, int64(len(g.IDs.Bytes)), e)
+	found.Needs = estimate(found.Facts, edgegraph.SizeOf(g), e)
 	return found, nil
 }
 

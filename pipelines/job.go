@@ -1,8 +1,8 @@
 // Package pipelines has whole jobs: each reads its input, runs walkbeam's transforms on a Beam
 // runner, and publishes an output folder.
 //
-// A job is two pipelines. The first reads the input and fingerprints it, so that a rerun that is
-// already done, or must be refused, ends before the long second one starts.
+// A job is at least two pipelines. The first reads the input and fingerprints it, so that a rerun that is
+// already done, or must be refused, ends before the long part starts, and one that was killed finds its work.
 package pipelines
 
 import (
@@ -16,26 +16,51 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/digest"
+	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/model/matrix"
+	"github.com/walkbeam/walkbeam/model/partition"
+	"github.com/walkbeam/walkbeam/pipelines/gate"
+	"github.com/walkbeam/walkbeam/pipelines/runner"
+	"github.com/walkbeam/walkbeam/transforms/changes"
 	"github.com/walkbeam/walkbeam/transforms/stage"
 )
 
 // Version is walkbeam's version.
 const Version = output.Version
 
-// Job is what every job is told. None of it but the input's content changes the result.
+// Init stands in for [beam.Init]; see [runner.Init]. Call it once, before any job.
+func Init() { runner.Init() }
+
+// Job is what every job is told.
 type Job struct {
 	Inputs    []string // Files, folders and globs. Required.
 	Output    string   // The folder to publish. Required.
-	Work      string   // Where intermediate files go; by default _work/ in the output.
-	Runner    Runner
-	Overwrite bool // Whether to replace an output of other input or settings.
+	Overwrite bool     // Whether to replace an output of other input or settings.
+
+	// From is the output of an earlier run, to carry on from and stay in the space of. It may be Output.
+	From string
+
+	// Min stops a run whose input has too few nodes or edges, or whose nodes_kept, the share of From's nodes
+	// that are still there, is too low.
+	Min gate.Minimums
+
+	Work   string // Where intermediate files go; by default _work/ in the output.
+	Runner runner.Runner
+
+	// Memory is the most bytes that each process may keep resident, this one included while the job runs.
+	// By default it is the container's limit.
+	Memory int64
+
+	// Partitions is the number that the model is cut into, on which the vectors depend. By default it is
+	// the least that fits in Memory. With more than one, a graph is built outside memory too.
+	Partitions int
 }
 
 // Result is a finished job.
@@ -44,19 +69,33 @@ type Result struct {
 	AlreadyDone bool // The output was there from the same input and settings, and is unchanged.
 }
 
-func (j Job) validate() error {
-	if len(j.Inputs) == 0 || j.Output == "" {
+func (j Job) validate(s steps) error {
+	switch {
+	case len(j.Inputs) == 0 || j.Output == "":
 		return errors.New("an input and an output are required")
+	case j.From != "" && !s.trains:
+		return errors.New("--from is for methods that train")
+	case j.Memory < 0:
+		return fmt.Errorf("memory must be positive, not %d", j.Memory)
+	case j.Partitions < 0 || j.Partitions > partition.Most:
+		return fmt.Errorf("partitions must be from 1 to %d, not %d", partition.Most, j.Partitions)
 	}
-	return j.Runner.validate()
+	return errors.Join(j.Runner.Validate(), j.Min.Validate(j.Scores()...), s.invalid)
 }
 
 // run is a job in progress.
 type run struct {
 	Job
-	files    []source.Input
+	steps
 	folder   *output.Folder
 	manifest output.Manifest
+
+	files   []source.Input
+	stamps  []string // Of files, from before they were read.
+	nodeIDs string   // A file with the ids of the nodes that were read, if they are of one graph.
+
+	earlier earlier
+	update  *changes.Update // Once the input is compared with From.
 }
 
 // steps is what tells one job from another.
@@ -64,6 +103,8 @@ type steps struct {
 	command string
 	subject string // What the input holds, if not edges.
 	invalid error
+	trains  bool
+	options edgetable.Options // How the input is found, and whether its id type is pinned.
 
 	// reading and making are structs of settings. Those for reading matter only through the digest
 	// of what was read.
@@ -71,16 +112,23 @@ type steps struct {
 	making  []any
 
 	read func(context.Context, *run) error // Sets the manifest's inputs, facts and digest.
+	need func(*run) need                   // Of what was read.
 	make func(context.Context, *run) error // Stages the tables.
 }
 
 func (j Job) run(ctx context.Context, s steps) (result *Result, err error) {
-	if err := errors.Join(j.validate(), s.invalid); err != nil {
+	if err := j.validate(s); err != nil {
 		return nil, fault.Usage.Wrap(err)
+	}
+	if j.Memory != 0 {
+		defer memory.SetLimit(memory.SetLimit(j.Memory))
+	}
+	if err := (need{}).check(" to read any input"); err != nil {
+		return nil, err
 	}
 	started := time.Now()
 	ctx, timings := progress.Timed(ctx)
-	r := &run{Job: j, manifest: output.Manifest{
+	r := &run{Job: j, steps: s, manifest: output.Manifest{
 		Format: output.FormatVersion, Version: Version, Command: s.command,
 		Plan: output.Plan{Partitions: 1, InstructionSet: matrix.InstructionSet()},
 	}}
@@ -91,38 +139,23 @@ func (j Job) run(ctx context.Context, s steps) (result *Result, err error) {
 	if r.manifest.Settings, err = output.NewSettings(append(s.reading, making)...); err != nil {
 		return nil, err
 	}
-	if err := output.CheckApart(ctx, j.Output, j.storedInputs()); err != nil {
+	if err := r.findInput(ctx); err != nil {
 		return nil, err
-	}
-	if r.files, err = source.Find(ctx, j.storedInputs(), output.Owned(j.Output)...); err != nil {
-		return nil, nothingRead(cmp.Or(s.subject, "edges"), err)
 	}
 	if r.folder, err = output.Open(ctx, j.Output, j.Work); err != nil {
 		return nil, err
 	}
 	defer func() { err = r.folder.Close(ctx, err) }()
-	forgetStreams, err := r.addStreams(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer forgetStreams()
 
-	if err := s.read(ctx, r); err != nil {
+	if err := r.plan(r.readInput(ctx, making)); err != nil {
 		return nil, err
 	}
-	if r.folder.Finished {
-		changes := r.changes(making)
-		if len(changes) == 0 && r.folder.Intact {
-			return &Result{r.folder.Old, true}, nil
-		}
-		if len(changes) > 0 && !j.Overwrite {
-			return nil, fault.Exists.Errorf("%s holds the output of another run: %s; --overwrite replaces it", j.Output, strings.Join(changes, ", "))
-		}
-	}
-	if err := s.make(ctx, r); err != nil {
+	if done, err := r.judge(ctx, making); err != nil {
 		return nil, err
+	} else if done {
+		return &Result{r.folder.Old, true}, nil
 	}
-	if r.manifest.Space, err = fingerprint(r.manifest.Digest, making, r.manifest.Plan); err != nil {
+	if err := r.makeTables(ctx, making); err != nil {
 		return nil, err
 	}
 	r.manifest.Seconds, r.manifest.Stages = progress.Seconds(time.Since(started)), timings()
@@ -131,6 +164,30 @@ func (j Job) run(ctx context.Context, s steps) (result *Result, err error) {
 		return nil, err
 	}
 	return &Result{Manifest: &r.manifest}, nil
+}
+
+// Scores lists what [Job.Min] may name.
+func (j Job) Scores() []string {
+	if j.From == "" {
+		return []string{"nodes", "edges"}
+	}
+	return []string{"nodes", "edges", "nodes_kept"}
+}
+
+// judge decides, once the input is read, whether the run is refused or already done.
+func (r *run) judge(ctx context.Context, making output.Settings) (done bool, err error) {
+	scores := map[string]float64{"nodes": float64(r.manifest.Nodes), "edges": float64(r.manifest.Edges)}
+	if r.update != nil {
+		scores["nodes_kept"] = r.manifest.From.NodesKept
+	}
+	if err := cmp.Or(r.checkIDType(ctx), r.Min.Check(scores)); err != nil || !r.folder.Finished {
+		return false, err
+	}
+	changes := r.changes(making)
+	if len(changes) > 0 && !r.Overwrite {
+		return false, fault.Exists.Errorf("%s holds the output of another run: %s; --overwrite replaces it", r.Output, strings.Join(changes, ", "))
+	}
+	return len(changes) == 0 && r.folder.Intact, nil
 }
 
 // changes says how this run differs from the one whose output is there.
@@ -144,41 +201,63 @@ func (r *run) changes(making output.Settings) []string {
 		changes = append(changes, fmt.Sprintf("the input's content differs (it had %d nodes from %d rows, and has %d from %d)",
 			old.Nodes, old.Rows.Used, now.Nodes, now.Rows.Used))
 	}
+	switch {
+	case now.From.Source() == old.From.Source() || now.From.Source() == identity(old): // Or it is asked to carry on from itself.
+	case old.From == nil:
+		changes = append(changes, "it was trained from scratch")
+	default:
+		changes = append(changes, "it carried on from what "+old.From.Path+" held then")
+	}
 	return changes
 }
 
-func fingerprint(parts ...any) (string, error) {
-	encoded, err := json.Marshal(parts)
+// makeTables takes the long part, or what is left of it.
+func (r *run) makeTables(ctx context.Context, making output.Settings) error {
+	r.announcePlan(ctx)
+	m := &r.manifest
+	if err := r.folder.Resume(ctx, fingerprint(m.Version, m.Command, m.Digest, making, m.From.Source(), m.Plan.Partitions)); err != nil {
+		return err
+	}
+	if err := r.make(ctx, r); err != nil {
+		return err
+	}
+	if m.Space = fingerprint(m.Digest, making, m.Plan); r.From != "" {
+		return r.inheritSpace()
+	}
+	return nil
+}
+
+// fingerprint digests plain values.
+func fingerprint(parts ...any) string {
 	sum := digest.New()
-	digest.Add(sum, encoded)
-	return sum.String(), err
+	if err := json.NewEncoder(sum).Encode(parts); err != nil {
+		panic(err)
+	}
+	return sum.String()
 }
 
 // execute runs the pipeline that build describes, and returns the records that it ends in.
 func execute[Record any](ctx context.Context, r *run, name string, build func(beam.Scope) beam.PCollection) ([]Record, error) {
 	p, s := beam.NewPipelineWithRoot()
-	path := r.folder.Work(name + ".json")
-	stage.Save(s, build(s), path)
-	if err := r.Runner.Run(ctx, p, r.folder.Work("runner")); err != nil {
+	stage.Save(s, build(s), r.resultPath(name))
+	briefing, err := r.brief(ctx, name)
+	if err != nil {
 		return nil, err
 	}
-	var records []Record
-	if err := storage.ReadJSON(ctx, path, &records); err != nil {
+	reports, err := r.Runner.RunBriefed(ctx, p, briefing)
+	if err != nil {
+		return nil, err
+	}
+	r.noteWorkers(reports)
+	return resultOf[Record](ctx, r, name)
+}
+
+func (r *run) resultPath(name string) string { return r.folder.Work(name + ".json") }
+
+// resultOf returns the records that a pipeline saved under a name.
+func resultOf[Record any](ctx context.Context, r *run, name string) (records []Record, err error) {
+	if err := storage.ReadJSON(ctx, r.resultPath(name), &records); err != nil {
 		return nil, fault.Temporary.Errorf("the runner ended without a result: %s", err.Error())
 	}
 	return records, nil
-}
-
-// nothingRead says what it means for a job that its input is missing.
-func nothingRead(subject string, err error) error {
-	if fault.KindOf(err) == fault.NoInput {
-		return fmt.Errorf("no %s were read: %w", subject, err)
-	}
-	return err
-}
-
-func noteBadRows(ctx context.Context, count int64, last string) {
-	if count > 0 {
-		progress.Notice(ctx, "bad rows skipped: %d; the last was %s", count, last)
-	}
 }

@@ -7,7 +7,9 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/walkbeam/walkbeam/io/output"
+	"github.com/walkbeam/walkbeam/model/line"
 	"github.com/walkbeam/walkbeam/transforms/adjacency"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 	"github.com/walkbeam/walkbeam/transforms/vectors"
 )
 
@@ -17,20 +19,31 @@ func (e Embedding) lineSteps(input Edges) steps {
 	params, normalize := e.LINE, e.Training.Normalize
 	return steps{
 		invalid: errors.Join(input.validate(), params.Suits(input.Graph.Directed)),
+		options: input.Read,
 		reading: []any{input.Read, input.Graph},
 		making:  []any{params, map[string]any{"normalize": normalize}},
 		read: func(ctx context.Context, r *run) (err error) {
 			g, err = r.buildGraph(ctx, input, r.folder.Work(output.Graph))
 			return err
 		},
+		need: func(r *run) need {
+			orders := params.Orders(g.Size.Directed)
+			last := orders[len(orders)-1] // It is the larger.
+			model := needs.Model{Size: g.Size, Dim: last.Dim, Sides: 1}
+			if last.Order == line.Second {
+				model.Sides = 2
+			}
+			return r.nodeNeed(g.Size, model, params.Dim, params.Refine)
+		},
 		make: func(ctx context.Context, r *run) error {
 			size := tableBytes(g.Nodes, params.Dim)
-			if err := r.folder.Reserve(size, size); err != nil {
+			if err := r.reserveModel(size, size, 0, 0); err != nil {
 				return err
 			}
-			return r.stageVectors(ctx, func(s beam.Scope) beam.PCollection {
-				model := vectors.TrainLINE(s, beam.Create(s, g), vectors.LINEParams{LINE: params, Dir: r.folder.Work("model")})
-				return vectors.Write(s, model, vectors.WriteParams{Normalize: normalize, Dir: r.folder.Staged(output.Embeddings)})
+			return r.learnTables(ctx, func(s beam.Scope, setup vectors.Setup) beam.PCollection {
+				return vectors.LINE(s, beam.Create(s, g), params, setup)
+			}, func(s beam.Scope, orders beam.PCollection) beam.PCollection {
+				return r.written(s, vectors.Join(s, r.refined(s, orders, params.Refine)), output.Embeddings, normalize)
 			})
 		},
 	}

@@ -1,6 +1,7 @@
 package pipelines
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,12 +10,14 @@ import (
 
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/corpus"
+	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/model/skipgram"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 	"github.com/walkbeam/walkbeam/transforms/vectors"
 	"github.com/walkbeam/walkbeam/transforms/vocabulary"
 )
@@ -29,48 +32,67 @@ type Training struct {
 // DefaultTraining returns the settings that the command has by default.
 func DefaultTraining() Training { return Training{SkipGram: skipgram.Defaults(), Refine: true} }
 
-// bytes estimates the disk space for the models and for the table.
-func (t Training) bytes(nodes int64) (work, table uint64) {
-	table = tableBytes(nodes, t.SkipGram.Dim)
-	if t.Refine {
-		return 2 * table, table
-	}
-	return table, table
-}
-
-func tableBytes(rows int64, dim int) uint64 { return uint64(rows) * 4 * uint64(dim) }
-
 // Train publishes one vector for each id of a corpus: the output of [Walk], or any Parquet table
 // with a list column of ids.
 func Train(ctx context.Context, job Job, options corpus.Options, t Training) (*Result, error) {
 	var c vocabulary.Corpus
+	var size needs.Size
 	return job.run(ctx, steps{
 		command: "train",
 		subject: "walks",
 		invalid: errors.Join(options.Validate(), t.SkipGram.Validate()),
+		trains:  true,
+		options: edgetable.Options{IDType: options.IDType},
 		reading: []any{options},
 		making:  []any{t, t.SkipGram},
 		read: func(ctx context.Context, r *run) (err error) {
-			c, err = r.countCorpus(ctx, options, t.Refine)
+			c, size, err = r.countCorpus(ctx, options, t.Refine)
 			return err
 		},
+		need: func(r *run) need { return r.corpusNeed(size, t) },
 		make: func(ctx context.Context, r *run) error {
-			if err := r.folder.Reserve(t.bytes(c.Nodes)); err != nil {
+			if err := r.reserveSkipGram(c.Nodes, 0, t.SkipGram.Dim, 0, 0); err != nil {
 				return err
 			}
-			return r.train(ctx, t, func(s beam.Scope) beam.PCollection { return beam.Create(s, c) })
+			return r.unlessChanged(ctx, r.learnTables(ctx, func(s beam.Scope, setup vectors.Setup) beam.PCollection {
+				return vectors.SkipGram(s, beam.Create(s, c), t.SkipGram, setup)
+			}, r.finishTraining(t)))
 		},
 	})
 }
 
-func (r *run) countCorpus(ctx context.Context, options corpus.Options, refine bool) (vocabulary.Corpus, error) {
+// corpusNeed returns that of training on a corpus, given the size of its graph or else of its ids.
+func (r *run) corpusNeed(g needs.Size, t Training) need {
+	model := needs.Model{Size: needs.Size{Nodes: g.Nodes, IDBytes: g.IDBytes}, Dim: t.SkipGram.Dim, Sides: 2, Corpus: true}
+	n := r.nodeNeed(g, model, model.Dim, t.Refine && g.Arcs > 0)
+	n.fixed = max(n.fixed, needs.Cutting(g).Least())
+	return n
+}
+
+// reserveSkipGram is [run.reserveModel] for skip-gram on at least so many tokens.
+func (r *run) reserveSkipGram(nodes int64, tokens float64, dim int, work, tables uint64) error {
+	const tokenBytes = 8
+	if r.manifest.Plan.Partitions > 1 {
+		work += uint64(min(tokens*tokenBytes, 1<<60))
+	}
+	return r.reserveModel(2*tableBytes(nodes, dim), tableBytes(nodes, dim), work, tables)
+}
+
+func (r *run) finishTraining(t Training) finish {
+	return func(s beam.Scope, model beam.PCollection) beam.PCollection {
+		return r.written(s, r.refined(s, model, t.Refine), output.Embeddings, t.Normalize)
+	}
+}
+
+// countCorpus also returns the size of the corpus's graph, or else of its ids.
+func (r *run) countCorpus(ctx context.Context, options corpus.Options, refine bool) (c vocabulary.Corpus, size needs.Size, err error) {
 	set, graph, err := r.openCorpus(ctx, options)
 	if err != nil {
-		return vocabulary.Corpus{}, err
+		return c, size, err
 	}
 	splits, err := corpus.Plan(ctx, set.Files, options)
 	if err != nil {
-		return vocabulary.Corpus{}, err
+		return c, size, err
 	}
 	if refine && graph == "" {
 		progress.Notice(ctx, "the corpus has no %s/ beside it, so the vectors are not refined", output.Graph)
@@ -78,20 +100,19 @@ func (r *run) countCorpus(ctx context.Context, options corpus.Options, refine bo
 	for i := 0; refine && i < len(splits); i++ {
 		splits[i].Graph = graph
 	}
-	counted, err := execute[vocabulary.Corpus](ctx, r, "vocabulary", func(s beam.Scope) beam.PCollection {
+	c, err = executeOne[vocabulary.Corpus](ctx, r, "vocabulary", true, func(s beam.Scope) beam.PCollection {
 		params := vocabulary.Params{MaxBadRows: options.MaxBadRows, Dir: r.folder.Work("vocabulary")}
 		return vocabulary.Count(s, beam.CreateList(s, splits), params)
 	})
 	if err != nil {
-		return vocabulary.Corpus{}, err
+		return c, size, err
 	}
-	c := counted[0]
 	noteBadRows(ctx, c.Rows.Bad, c.LastBad)
-	r.manifest.Facts, r.manifest.Digest = c.Facts, c.Digest
-	if c.Splits[0].Graph != "" {
-		err = r.adoptGraph(ctx, c)
+	r.manifest.Facts, r.manifest.Digest, r.nodeIDs = c.Facts, c.Digest, c.Path
+	if size = c.Size; c.Splits[0].Graph != "" {
+		size, err = r.adoptGraph(ctx, c)
 	}
-	return c, err
+	return c, size, err
 }
 
 // openCorpus finds the corpus's files, which it notes in the manifest, and the graph that was walked.
@@ -131,48 +152,14 @@ func (r *run) openCorpus(ctx context.Context, options corpus.Options) (set *sour
 
 // adoptGraph checks, before the long part, that the corpus's graph fits it, and makes the graph part
 // of what the manifest describes.
-func (r *run) adoptGraph(ctx context.Context, c vocabulary.Corpus) error {
-	g, releaseGraph, err := stagefile.ReadGraph(ctx, c.Splits[0].Graph)
-	if err != nil {
-		return err
+func (r *run) adoptGraph(ctx context.Context, c vocabulary.Corpus) (needs.Size, error) {
+	var held stagefile.Releases
+	defer held.Release()
+	g, noGraph := stagefile.Hold(ctx, &held, stagefile.ReadGraph, c.Splits[0].Graph)
+	known, noIDs := stagefile.Hold(ctx, &held, stagefile.ReadNodes, c.Path)
+	if err := cmp.Or(noGraph, noIDs); err != nil {
+		return needs.Size{}, err
 	}
-	defer releaseGraph()
-	known, release, err := stagefile.ReadVocabulary(ctx, c.Path)
-	if err != nil {
-		return err
-	}
-	defer release()
-	r.manifest.Directed, r.manifest.Weighted = g.Directed, g.Weighted()
-	r.manifest.Digest, err = fingerprint(c.Digest, g.Digest())
-	return errors.Join(err, vectors.CheckGraph(g.IDs, known.IDs, c.Splits[0].Graph))
-}
-
-// train stages the embedding table of the corpus that counted describes.
-func (r *run) train(ctx context.Context, t Training, counted func(beam.Scope) beam.PCollection) error {
-	return r.stageVectors(ctx, func(s beam.Scope) beam.PCollection {
-		dir := r.folder.Work("model")
-		model := vectors.Train(s, counted(s), vectors.TrainParams{SkipGram: t.SkipGram, Dir: dir})
-		if t.Refine {
-			model = vectors.Refine(s, model, vectors.RefineParams{Dir: dir})
-		}
-		return vectors.Write(s, model, vectors.WriteParams{Normalize: t.Normalize, Dir: r.folder.Staged(output.Embeddings)})
-	})
-}
-
-// stageVectors runs a pipeline that ends in the parts of tables of one training, and notes that in the manifest.
-func (r *run) stageVectors(ctx context.Context, build func(beam.Scope) beam.PCollection) error {
-	parts, err := execute[vectors.Part](ctx, r, "embeddings", build)
-	if err != nil {
-		return err
-	}
-	m, model := &r.manifest, parts[0].Model
-	m.Plan.InstructionSet, m.Epochs, m.Refined, m.ZeroVectors = model.InstructionSet, model.Epochs, model.Refined, model.ZeroVectors
-	m.Samples, m.ValidMRR = model.Samples, model.ValidMRR
-	if m.LossCurve = model.Loss; len(model.Loss) > 0 {
-		m.Loss = &model.Loss[len(model.Loss)-1]
-	}
-	if m.ZeroVectors > 0 {
-		progress.Notice(ctx, "nodes with no edge to learn from, which get the zero vector: %d", m.ZeroVectors)
-	}
-	return nil
+	r.manifest.Directed, r.manifest.Weighted, r.manifest.Digest = g.Directed, g.Weighted(), fingerprint(c.Digest, g.Digest())
+	return edgegraph.SizeOf(g), vectors.CheckGraph(g.IDs, known, c.Splits[0].Graph)
 }

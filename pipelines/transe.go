@@ -8,8 +8,10 @@ import (
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/source"
-	"github.com/walkbeam/walkbeam/transforms/edges"
+	"github.com/walkbeam/walkbeam/io/stagefile"
+	"github.com/walkbeam/walkbeam/model/transe"
 	"github.com/walkbeam/walkbeam/transforms/knowledge"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 	"github.com/walkbeam/walkbeam/transforms/vectors"
 )
 
@@ -20,6 +22,7 @@ func (e Embedding) transESteps(options edgetable.Options) steps {
 	return steps{
 		subject: "triples",
 		invalid: options.Validate(),
+		options: options,
 		reading: []any{options},
 		making:  []any{e.TransE, map[string]any{"valid": len(e.Valid) > 0}},
 		read: func(ctx context.Context, r *run) (err error) {
@@ -29,49 +32,55 @@ func (e Embedding) transESteps(options edgetable.Options) steps {
 					return nothingRead("validation triples", err)
 				}
 				whole := options
-				whole.Selection = source.Selection{} // That picks from the input only.
-				if valid, _, err = r.buildKnowledge(ctx, files, whole, "valid"); err != nil {
+				whole.Selection, whole.Inputs = source.Selection{}, nil // Those pick from the input only.
+				if valid, _, err = r.buildKnowledge(ctx, files, whole, "valid", false); err != nil {
 					return err
 				}
 			}
-			if g, r.manifest.Inputs, err = r.buildKnowledge(ctx, r.files, options, "triples"); err != nil {
+			if g, r.manifest.Inputs, err = r.buildKnowledge(ctx, r.files, options, "triples", true); err != nil {
 				return err
 			}
-			if r.manifest.Facts, r.manifest.Digest = g.Facts, g.Digest; len(e.Valid) > 0 {
-				r.manifest.Digest, err = fingerprint(g.Digest, valid.Digest)
+			if r.manifest.Facts, r.manifest.Digest, r.nodeIDs = g.Facts, g.Digest, stagefile.EntitiesIn(g.Dir); len(e.Valid) > 0 {
+				r.manifest.Digest = fingerprint(g.Digest, valid.Digest)
 			}
-			return err
+			return nil
+		},
+		need: func(r *run) need {
+			model := needs.Model{Size: g.Size, Dim: e.TransE.Dim, Sides: 1, Shared: g.Relations, Validated: len(e.Valid) > 0}
+			n := r.nodeNeed(g.Size, model, model.Dim, false)
+			if model.Validated {
+				n.whole = transe.ErrValidInPartitions
+			}
+			return n
 		},
 		make: func(ctx context.Context, r *run) error {
 			size := tableBytes(g.Nodes+g.Relations, e.TransE.Dim)
-			if err := r.folder.Reserve(size, size); err != nil {
+			if err := r.reserveModel(size, size, 0, 0); err != nil {
 				return err
 			}
 			r.manifest.Norm = e.TransE.Norm
-			return r.stageVectors(ctx, func(s beam.Scope) beam.PCollection {
-				params := vectors.TransEParams{TransE: e.TransE, Valid: valid.Dir, Dir: r.folder.Work("model")}
-				entities, relations := vectors.TrainTransE(s, beam.Create(s, g), params)
-				return beam.Flatten(s,
-					vectors.Write(s, entities, vectors.WriteParams{Dir: r.folder.Staged(output.Embeddings)}),
-					vectors.Write(s, relations, vectors.WriteParams{Dir: r.folder.Staged(output.Relations)}))
+			return r.learnTables(ctx, func(s beam.Scope, setup vectors.Setup) beam.PCollection {
+				return vectors.TransE(s, beam.Create(s, g), vectors.TransEParams{TransE: e.TransE, Valid: valid.Dir}, setup)
+			}, func(s beam.Scope, model beam.PCollection) beam.PCollection {
+				return beam.Flatten(s, r.written(s, model, output.Embeddings, false), r.written(s, vectors.Relations(s, model), output.Relations, false))
 			})
 		},
 	}
 }
 
 // buildKnowledge reads triples, and stores their graph among the work files under name.
-func (r *run) buildKnowledge(ctx context.Context, files []source.Input, options edgetable.Options, name string) (knowledge.Graph, []edgetable.Input, error) {
+func (r *run) buildKnowledge(
+	ctx context.Context, files []source.Input, options edgetable.Options, name string, trained bool,
+) (knowledge.Graph, []edgetable.Input, error) {
 	plan, err := planEdges(ctx, files, options)
 	if err != nil {
 		return knowledge.Graph{}, nil, err
 	}
-	built, err := execute[knowledge.Graph](ctx, r, name, func(s beam.Scope) beam.PCollection {
-		shards := edges.Read(s, beam.CreateList(s, plan.Splits), edges.Params{Options: options, Dir: r.folder.Work("edges")})
-		return knowledge.Build(s, shards, knowledge.Params{Dir: r.folder.Work(name)})
+	g, err := executeOne[knowledge.Graph](ctx, r, name, trained, func(s beam.Scope) beam.PCollection {
+		return knowledge.Build(s, r.readEdges(s, plan, options), r.building(r.folder.Work(name)))
 	})
 	if err != nil {
-		return knowledge.Graph{}, nil, err
+		return g, nil, err
 	}
-	noteBadRows(ctx, built[0].Rows.Bad, built[0].LastBad)
-	return built[0], plan.Inputs, r.folder.Discard(ctx, "edges")
+	return g, plan.Inputs, r.afterBuilding(ctx, g.Built)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/corpus"
+	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/source"
@@ -15,6 +16,7 @@ import (
 	"github.com/walkbeam/walkbeam/model/walk"
 	"github.com/walkbeam/walkbeam/transforms/adjacency"
 	"github.com/walkbeam/walkbeam/transforms/edges"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 	"github.com/walkbeam/walkbeam/transforms/walks"
 )
 
@@ -32,12 +34,14 @@ func Walk(ctx context.Context, job Job, input Edges, params walk.Params) (*Resul
 	return job.run(ctx, steps{
 		command: "walk",
 		invalid: errors.Join(input.validate(), params.Validate()),
+		options: input.Read,
 		reading: []any{input.Read, input.Graph},
 		making:  []any{params},
 		read: func(ctx context.Context, r *run) (err error) {
 			g, err = r.buildGraph(ctx, input, r.folder.Staged(output.Graph))
 			return err
 		},
+		need: func(*run) need { return need{fixed: max(g.Size.Building(), needs.Walking(g.Size).Least())} },
 		make: func(ctx context.Context, r *run) error {
 			if err := r.folder.Reserve(0, corpusBytes(g.Facts, params)); err != nil {
 				return err
@@ -56,23 +60,36 @@ func (r *run) buildGraph(ctx context.Context, input Edges, dir string) (adjacenc
 	if err != nil {
 		return adjacency.Graph{}, err
 	}
-	return r.buildPlanned(ctx, plan, input, dir)
+	return r.buildPlanned(ctx, plan, input, dir, r.trains)
 }
 
-// buildPlanned is [run.buildGraph] once the input's plan is made.
-func (r *run) buildPlanned(ctx context.Context, plan *edgetable.Plan, input Edges, dir string) (adjacency.Graph, error) {
-	input.Graph.Directed = input.Graph.Directed || plan.Directed
-	built, err := execute[adjacency.Graph](ctx, r, "graph", func(s beam.Scope) beam.PCollection {
-		shards := edges.Read(s, beam.CreateList(s, plan.Splits), edges.Params{Options: input.Read, Dir: r.folder.Work("edges")})
-		return adjacency.Build(s, shards, adjacency.Params{Graph: input.Graph, Dir: dir})
+// buildPlanned is [run.buildGraph] once the input's plan is made. trained says whether its nodes will be.
+func (r *run) buildPlanned(ctx context.Context, plan *edgetable.Plan, input Edges, dir string, trained bool) (adjacency.Graph, error) {
+	g, err := executeOne[adjacency.Graph](ctx, r, "graph", trained, func(s beam.Scope) beam.PCollection {
+		return adjacency.Build(s, r.readEdges(s, plan, input.Read), adjacency.Params{Graph: plan.GraphParams(input.Graph), Building: r.building(dir)})
 	})
 	if err != nil {
-		return adjacency.Graph{}, err
+		return g, err
 	}
-	g := built[0]
-	noteBadRows(ctx, g.Rows.Bad, g.LastBad)
-	r.manifest.Inputs, r.manifest.Facts, r.manifest.Digest = plan.Inputs, g.Facts, g.Digest
-	return g, r.folder.Discard(ctx, "edges")
+	r.manifest.Inputs, r.manifest.Facts, r.manifest.Digest, r.nodeIDs = plan.Inputs, g.Facts, g.Digest, g.Path
+	return g, r.afterBuilding(ctx, g.Built)
+}
+
+func (r *run) readEdges(s beam.Scope, plan *edgetable.Plan, options edgetable.Options) beam.PCollection {
+	return edges.Read(s, beam.CreateList(s, plan.Splits), edges.Params{Options: options, Dir: r.folder.Work("edges")})
+}
+
+// building leaves it to the plan to refuse a graph that does not fit, with the need of the whole job.
+func (r *run) building(dir string) edges.Building {
+	return edges.Building{Dir: dir, Scratch: r.folder.Work("edges"), Outside: r.Partitions > 1, Measure: true}
+}
+
+func (r *run) afterBuilding(ctx context.Context, built edges.Built) error {
+	noteBadRows(ctx, built.Rows.Bad, built.LastBad)
+	if built.Digest == "" {
+		return unbuilt{built.Size}
+	}
+	return r.folder.Discard(ctx, "edges")
 }
 
 // planEdges decides how files are read, tells the user what was decided, and announces the reading.
@@ -91,3 +108,8 @@ func planEdges(ctx context.Context, files []source.Input, options edgetable.Opti
 	progress.Begin(ctx, "Reading", size, "bytes")
 	return plan, nil
 }
+
+// unbuilt is the error of a graph that did not fit in memory.
+type unbuilt struct{ size needs.Size }
+
+func (unbuilt) Error() string { return edgegraph.ErrNoRoom.Error() }

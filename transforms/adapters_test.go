@@ -13,6 +13,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/model/ids"
 	"github.com/walkbeam/walkbeam/pipelines"
+	"github.com/walkbeam/walkbeam/pipelines/runner"
 	"github.com/walkbeam/walkbeam/transforms/edges"
 	"github.com/walkbeam/walkbeam/transforms/node2vec"
 	"github.com/walkbeam/walkbeam/transforms/stage"
@@ -32,11 +33,11 @@ func init() {
 func spellRow(id int64, vector []float32) string { return fmt.Sprint(id, vector) }
 
 // rowsOf runs a pipeline that ends in a table, and returns its rows as text.
-func rowsOf(t *testing.T, runner pipelines.Runner, table func(s beam.Scope, dir string) beam.PCollection) (map[string]bool, error) {
+func rowsOf(t *testing.T, engine runner.Engine, table func(s beam.Scope, dir string) beam.PCollection) (map[string]bool, error) {
 	dir := t.TempDir()
 	p, s := beam.NewPipelineWithRoot()
 	stage.Save(s, beam.ParDo(s, spellRow, vectors.Rows(s, table(s, dir), ids.Int64)), filepath.Join(dir, "rows.json"))
-	if err := runner.Run(t.Context(), p, dir); err != nil {
+	if err := (runner.Runner{Engine: engine}).Run(t.Context(), p); err != nil {
 		return nil, err
 	}
 	var rows []string
@@ -61,7 +62,7 @@ func TestAPCollectionOfEdgesGivesTheJobsVectors(t *testing.T) {
 	job := pipelines.Job{Inputs: []string{ringFiles(t, nodes)}, Output: filepath.Join(t.TempDir(), "out")}
 	_, err := pipelines.Embed(t.Context(), job, pipelines.Edges{}, pipelines.DefaultEmbedding())
 	must(t, err)
-	want, err := rowsOf(t, pipelines.Prism, func(s beam.Scope, _ string) beam.PCollection {
+	want, err := rowsOf(t, runner.Prism, func(s beam.Scope, _ string) beam.PCollection {
 		return vectors.Open(s, filepath.Join(job.Output, "embeddings"))
 	})
 	must(t, err)
@@ -70,16 +71,16 @@ func TestAPCollectionOfEdgesGivesTheJobsVectors(t *testing.T) {
 	for i := range int64(nodes) {
 		calls = append(calls, call{1, i, (i + 1) % nodes}, call{1, i, 7 * i % nodes})
 	}
-	for _, runner := range []pipelines.Runner{pipelines.Direct, pipelines.Prism} {
-		got, err := rowsOf(t, runner, embedCalls(calls, ""))
+	for _, engine := range []runner.Engine{runner.Direct, runner.Prism} {
+		got, err := rowsOf(t, engine, embedCalls(calls, ""))
 		if must(t, err); len(got) != nodes || !reflect.DeepEqual(got, want) {
-			t.Errorf("%s: the %d rows differ from the job's", runner, len(got))
+			t.Errorf("%s: the %d rows differ from the job's", engine, len(got))
 		}
 	}
 }
 
 func TestABadEdgeInAPCollectionIsBadData(t *testing.T) {
-	if _, err := rowsOf(t, pipelines.Direct, embedCalls([]call{{-1, 1, 2}}, "minutes")); fault.KindOf(err) != fault.BadData {
+	if _, err := rowsOf(t, runner.Direct, embedCalls([]call{{-1, 1, 2}}, "minutes")); fault.KindOf(err) != fault.BadData {
 		t.Errorf("the error is %v", err)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/vectortable"
 	"github.com/walkbeam/walkbeam/pipelines"
+	"github.com/walkbeam/walkbeam/pipelines/runner"
 	"github.com/walkbeam/walkbeam/transforms/adjacency"
 	"github.com/walkbeam/walkbeam/transforms/edges"
 	"github.com/walkbeam/walkbeam/transforms/graphs"
@@ -78,7 +79,7 @@ func TestManyGraphsOnPrismAreSharedOut(t *testing.T) {
 	} {
 		stage.Save(s, parts, dir(name+".json"))
 	}
-	must(t, pipelines.Prism.Run(t.Context(), p, dir("runner")))
+	must(t, runner.Runner{Engine: runner.Prism}.Run(t.Context(), p))
 
 	expectSeveralFiles(t, work, "edges", "graphs/sorted", "graphs", "counts", "anon", "mean")
 	for _, e.Method = range []pipelines.GraphMethod{pipelines.Anon, pipelines.Mean} {
@@ -91,10 +92,10 @@ func TestWalksOfOneLargeGraphOnPrismAreSharedOut(t *testing.T) {
 	dir := func(name string) string { return filepath.Join(work, name) }
 
 	p, s := beam.NewPipelineWithRoot()
-	graph := adjacency.Build(s, readEdges(t, s, input, edges.Params{Dir: dir("edges")}), adjacency.Params{Dir: dir("graph")})
+	graph := adjacency.Build(s, readEdges(t, s, input, edges.Params{Dir: dir("edges")}), adjacency.Params{Building: edges.Building{Dir: dir("graph")}})
 	params := patterns.Params{Walks: e.Anonymous, Work: dir("tallies"), Dir: dir("anon")}
 	stage.Save(s, patterns.Embed(s, graphs.FromGraph(s, graph), params, patterns.Scaling{}), dir("anon.json"))
-	must(t, pipelines.Prism.Run(t.Context(), p, dir("runner")))
+	must(t, runner.Runner{Engine: runner.Prism}.Run(t.Context(), p))
 
 	expectSeveralFiles(t, work, "tallies")
 	expectJobsGraphVectors(t, dir("anon"), input, e)

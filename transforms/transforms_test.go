@@ -15,6 +15,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/io/vectortable"
 	"github.com/walkbeam/walkbeam/pipelines"
+	"github.com/walkbeam/walkbeam/pipelines/runner"
 	"github.com/walkbeam/walkbeam/transforms/adjacency"
 	"github.com/walkbeam/walkbeam/transforms/edges"
 	"github.com/walkbeam/walkbeam/transforms/stage"
@@ -61,17 +62,17 @@ func TestTransformsComposedByHandOnPrismGiveTheJobsValues(t *testing.T) {
 
 	p, s := beam.NewPipelineWithRoot()
 	shards := edges.Read(s, beam.CreateList(s, plan.Splits), edges.Params{Dir: dir("edges")})
-	graph := adjacency.Build(s, shards, adjacency.Params{Dir: dir("graph")})
+	graph := adjacency.Build(s, shards, adjacency.Params{Building: edges.Building{Dir: dir("graph")}})
 	corpus := walks.Generate(s, graph, walks.Params{Walk: e.Walk, Dir: dir("walks")})
 	counted := vocabulary.Count(s, corpus, vocabulary.Params{Dir: dir("vocabulary")})
-	model := vectors.Train(s, counted, vectors.TrainParams{SkipGram: e.Training.SkipGram, Dir: dir("model")})
+	model := vectors.Train(s, vectors.SkipGram(s, counted, e.Training.SkipGram, vectors.Setup{Dir: dir("model")}), 1)
 	model = vectors.Refine(s, model, vectors.RefineParams{Dir: dir("model")})
 	parts := vectors.Write(s, model, vectors.WriteParams{Dir: dir("embeddings")})
 	stages := map[string]beam.PCollection{"edges": shards, "walks": corpus, "embeddings": parts}
 	for name, records := range stages {
 		stage.Save(s, records, dir(name+".json"))
 	}
-	must(t, pipelines.Prism.Run(ctx, p, dir("runner")))
+	must(t, runner.Runner{Engine: runner.Prism}.Run(ctx, p))
 
 	for name := range stages {
 		var records []any

@@ -26,9 +26,9 @@ An INPUT is a file, a folder, a glob or a Delta Lake or Iceberg table of edges.`
 	edgeFlags(c, &input)
 	walkFlags(c, &params)
 	seedFlag(c, &params.Seed)
-	return asJob(c, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
+	return takesInputs(asJob(c, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
 		return pipelines.Walk(ctx, job, input, params)
-	})
+	}), &input.Read)
 }
 
 func trainCommand() *cobra.Command {

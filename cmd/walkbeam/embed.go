@@ -39,12 +39,12 @@ An INPUT is a file, a folder, a glob or a Delta Lake or Iceberg table of edges.`
 	c.Flags().BoolVar(&embedding.KeepWalks, "keep-walks", false, "write walks/ too")
 	lineFlags(c, &embedding)
 	transEFlags(c, &embedding, &input)
-	return asJob(c, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
+	return takesInputs(asJob(c, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
 		if err := refuseFlags(c, "--method "+string(embedding.Method), flagsUnusedBy(embedding.Method)...); err != nil {
 			return nil, err
 		}
 		return pipelines.Embed(ctx, job, input, embedding)
-	})
+	}), &input.Read)
 }
 
 // flagsUnusedBy lists the flags of embed that a method has no use for.

@@ -75,6 +75,7 @@ and gives each other node as many labels as it has. A node may have several rows
 	seedFlag(c, &test.Seed)
 	minFlag(c, &test.Min, "micro_f1=0.35")
 	return onTable(c, func(ctx context.Context, e *use.Embedding, _ []string) (answer, error) {
+		dropInheritedMinimums(c, test.Min, "micro_f1", "macro_f1")
 		return evaluated(e.EvalNodes(ctx, test))
 	})
 }
@@ -96,6 +97,7 @@ or the inner product (linear), whose cost is chosen within each training fold, o
 	seedFlag(c, &test.Seed)
 	minFlag(c, &test.Min, "accuracy=0.8")
 	return onTable(c, func(ctx context.Context, e *use.Embedding, _ []string) (answer, error) {
+		dropInheritedMinimums(c, test.Min, "accuracy")
 		return evaluated(e.EvalGraphs(ctx, test))
 	})
 }
@@ -128,13 +130,14 @@ source's k nearest nodes. It trains in memory as embed would, with the same flag
 	edgeFlags(c, &input)
 	embeddingFlags(c, &embedding)
 	lineFlags(c, &embedding)
-	return asTask(c, func(ctx context.Context, inputs []string) (answer, error) {
+	return takesInputs(asTask(c, func(ctx context.Context, inputs []string) (answer, error) {
 		if err := refuseFlags(c, "--method "+string(embedding.Method), flagsUnusedBy(embedding.Method)...); err != nil {
 			return answer{}, err
 		}
 		test.Seed = embedding.Walk.Seed
+		dropInheritedMinimums(c, test.Min, "auc", "recall")
 		return evaluated(use.EvalLinks(ctx, edgesOf(inputs, input), embedding.Vectors, test))
-	})
+	}), &input.Read)
 }
 
 func edgesOf(paths []string, input pipelines.Edges) use.Edges {
@@ -164,6 +167,7 @@ entity or relation that was not in training counts as a miss.`,
 			return answer{}, err
 		}
 		test.Read = input.Read
+		dropInheritedMinimums(c, test.Min, "mrr", "hits", "raw")
 		return evaluated(e.EvalTriples(ctx, test))
 	})
 }

@@ -38,9 +38,9 @@ are counted exactly, and the others are sampled to within --epsilon.
 	graphsFlags(c, &input)
 	anonymousFlags(c, &params)
 	seedFlag(c, &params.Seed)
-	return asJob(c, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
+	return takesInputs(asJob(c, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
 		return pipelines.Count(ctx, job, input, params)
-	})
+	}), &input.Read)
 }
 
 func embedGraphsCommand() *cobra.Command {
@@ -75,7 +75,7 @@ For anon, the input may also be the output of count.`,
 	walking := flagsAdded(c, func() { walkFlags(c, &e.Walk) })
 	training := without(flagsAdded(c, func() { trainingFlags(c, &e.Training) }), "normalize")
 	seedFlag(c, &e.Walk.Seed)
-	return asJob(c, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
+	return takesInputs(asJob(c, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
 		e.Anonymous.Seed, e.Training.SkipGram.Seed = e.Walk.Seed, e.Walk.Seed
 		what, unused := "--method "+string(e.Method), counting
 		stored := pipelines.HoldsCounts(ctx, job)
@@ -85,21 +85,22 @@ For anon, the input may also be the output of count.`,
 		case stored:
 			what = "a table of counts"
 			unused = slices.Concat(without(reading, "id-type"), without(counting, "sqrt"), walking, training,
-				[]string{"nodes", "node-labels", "seed"})
+				[]string{"nodes", "node-labels", "seed", "from"})
 		case e.Method == pipelines.Anon:
-			unused = slices.Concat(walking, training, []string{"nodes"})
+			unused = slices.Concat(walking, training, []string{"nodes", "from"})
 		case e.Method == pipelines.AWE:
 			unused = slices.Concat(without(counting, "anon-length"), walking, []string{"refine", "nodes"})
 		case e.Method == pipelines.Virtual && *nodes != "":
 			unused = []string{"nodes"}
 		case *nodes != "":
-			what, unused = what+" with --nodes", slices.Concat(counting, walking, training, []string{"seed"})
+			what, unused = what+" with --nodes", slices.Concat(counting, walking, training, []string{"seed", "from"})
 		case input.Members == "":
 			what, unused = what+" without --members", append(unused, "refine")
 		}
 		if err := refuseFlags(c, what, unused...); err != nil {
 			return nil, err
 		}
+		job.From, _ = flags.GetString("from") // It may just have been set aside.
 		if stored {
 			return pipelines.EmbedCounts(ctx, job, input.Read.IDType, patterns.Scaling{Sqrt: e.Sqrt, Normalize: e.Training.Normalize})
 		}
@@ -111,7 +112,7 @@ For anon, the input may also be the output of count.`,
 			e.Nodes = &vectortable.Table{IDs: table.IDs, Matrix: table.Matrix}
 		}
 		return pipelines.EmbedGraphs(ctx, job, input, e)
-	})
+	}), &input.Read)
 }
 
 func graphsFlags(c *cobra.Command, input *pipelines.Graphs) {

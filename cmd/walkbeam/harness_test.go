@@ -20,11 +20,18 @@ import (
 	"github.com/walkbeam/walkbeam/pipelines"
 )
 
-const asCommand = "TEST_AS_WALKBEAM"
+// Variables that make the test binary the command, and have that say how much memory it took. Its exit status
+// would count that of the process which started it too.
+const asCommand, showPeak = "TEST_AS_WALKBEAM", "TEST_SHOW_PEAK"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
-		main()
+		code := runProgram()
+		if os.Getenv(showPeak) != "" {
+			status, _ := os.ReadFile("/proc/self/status")
+			fmt.Fprintf(os.Stderr, "%s", status)
+		}
+		os.Exit(code)
 	}
 	pipelines.Init()
 	os.Exit(m.Run())

@@ -31,10 +31,10 @@ disk is for embed with node2vec, at the given --dim, --walks and --length.`,
 	edgeFlags(c, &input)
 	corpusFlags(c, &e.Walk)
 	c.Flags().IntVar(&e.Training.SkipGram.Dim, "dim", e.Training.SkipGram.Dim, "values in a vector")
-	return asTask(c, func(ctx context.Context, args []string) (answer, error) {
+	return takesInputs(asTask(c, func(ctx context.Context, args []string) (answer, error) {
 		found, err := pipelines.Inspect(ctx, args, input, e)
 		return answer{value: found, print: func(w io.Writer) { printInspection(w, found) }}, err
-	})
+	}), &input.Read)
 }
 
 func printInspection(w io.Writer, found *pipelines.Inspection) {

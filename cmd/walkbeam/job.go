@@ -14,20 +14,30 @@ import (
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/pipelines"
+	"github.com/walkbeam/walkbeam/pipelines/runner"
 )
 
 // asJob completes a command that publishes an output folder.
 func asJob(c *cobra.Command, do func(context.Context, pipelines.Job) (*pipelines.Result, error)) *cobra.Command {
-	job, flags := pipelines.Job{Runner: pipelines.Direct}, c.Flags()
+	job, flags := pipelines.Job{Runner: runner.Runner{Engine: runner.Direct}}, c.Flags()
 	flags.StringVarP(&job.Output, "output", "o", "", "the `folder` to write (required)")
 	flags.BoolVar(&job.Overwrite, "overwrite", false, "replace an output of other input or settings")
 	flags.StringVar(&job.Work, "work", "", "a `folder` for intermediate files (default: _work/ in the output)")
-	choiceFlag(c, &job.Runner, "runner", "the Beam runner", pipelines.Runners()...)
+	flags.Var(&job.Min, "min", "exit with 3, and publish nothing, if nodes, edges or nodes_kept is below a value, as in nodes=1000; may be repeated")
+	if flags.Lookup("dim") != nil {
+		flags.StringVar(&job.From, "from", "", "carry on from this output `folder`, and stay in its space")
+		cobra.CheckErr(c.MarkFlagDirname("from"))
+	}
+	runningFlags(c, &job)
 	cobra.CheckErr(c.MarkFlagRequired("output"))
 	cobra.CheckErr(c.MarkFlagDirname("output"))
 	cobra.CheckErr(c.MarkFlagDirname("work"))
 	return asTask(c, func(ctx context.Context, args []string) (answer, error) {
 		job.Inputs = args
+		dropInheritedMinimums(c, job.Min, job.Scores()...)
+		if err := settleRunner(c, &job.Runner); err != nil {
+			return answer{}, err
+		}
 		result, err := do(ctx, job)
 		if err != nil {
 			return answer{}, err
@@ -57,6 +67,9 @@ func summary(result *pipelines.Result, folder string) string {
 	line("Rows", "%s", describeRows(result.Rows))
 	if result.Loss != nil {
 		line("Training", "epochs: %d, loss: %.3f, kernels: %s, refined: %t", result.Epochs, *result.Loss, result.Plan.InstructionSet, result.Refined)
+	}
+	if result.From != nil {
+		line("From", "%s, in its space", result.From.Path)
 	}
 	if len(result.ValidMRR) > 0 {
 		line("Valid", "filtered MRR: %.4f", slices.Max(result.ValidMRR))

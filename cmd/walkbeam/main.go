@@ -16,13 +16,15 @@ import (
 	"github.com/walkbeam/walkbeam/pipelines"
 )
 
-func main() {
+func main() { os.Exit(runProgram()) }
+
+func runProgram() (exitCode int) {
 	if os.Getenv("GOGC") == "" {
 		// The heap is a few large arrays with no pointers: cheap to collect, dear to let double.
 		debug.SetGCPercent(25)
 	}
 	pipelines.Init()
-	os.Exit(run(stopOnSignal(), os.Args[1:], os.Stdout, os.Stderr))
+	return run(stopOnSignal(), os.Args[1:], os.Stdout, os.Stderr)
 }
 
 // run carries out a command line, and returns the exit code.

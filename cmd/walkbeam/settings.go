@@ -15,6 +15,7 @@ import (
 
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/storage"
+	"github.com/walkbeam/walkbeam/pipelines/gate"
 )
 
 const (
@@ -30,7 +31,7 @@ type config map[string]yaml.Node
 
 // inheritSettings gives each flag that the command line left out its value from the environment, or
 // else from the config file.
-func inheritSettings(c *cobra.Command, _ []string) (err error) {
+func inheritSettings(c *cobra.Command) (file config, err error) {
 	flags := c.Flags()
 	flags.VisitAll(func(flag *pflag.Flag) {
 		variable := envPrefix + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
@@ -41,13 +42,12 @@ func inheritSettings(c *cobra.Command, _ []string) (err error) {
 	})
 	path, _ := flags.GetString("config")
 	if err != nil || path == "" {
-		return err
+		return nil, err
 	}
-	file, err := readConfig(c, path)
-	if err != nil {
-		return fault.Usage.Errorf("%s: %s", path, err.Error())
+	if file, err = readConfig(c, path); err != nil {
+		return nil, fault.Usage.Errorf("%s: %s", path, err.Error())
 	}
-	return file.apply(c, path)
+	return file, file.apply(c, path)
 }
 
 func readConfig(c *cobra.Command, path string) (file config, err error) {
@@ -69,10 +69,10 @@ func readConfig(c *cobra.Command, path string) (file config, err error) {
 func (file config) apply(c *cobra.Command, path string) error {
 	flags := c.Flags()
 	for _, key := range slices.Sorted(maps.Keys(file)) {
-		node, name := file[key], strings.ToLower(strings.ReplaceAll(key, "_", "-"))
+		node, name := file[key], flagName(key)
 		place := fmt.Sprintf("%s, line %d, %s", path, node.Line, key)
 		flag := flags.Lookup(name)
-		if flag == nil && anyCommandHas(c.Root(), name) {
+		if flag == nil && (name == inputsKey || anyCommandHas(c.Root(), name)) {
 			continue
 		} else if flag == nil {
 			return fault.Usage.Errorf("%s: there is no such setting", place)
@@ -87,6 +87,8 @@ func (file config) apply(c *cobra.Command, path string) error {
 	}
 	return nil
 }
+
+func flagName(key string) string { return strings.ToLower(strings.ReplaceAll(key, "_", "-")) }
 
 // valuesOf returns a setting as it would be typed: once, or for a list or map once for each entry.
 // Text is kept as it is written, so that a column named 007 or no stays that.
@@ -153,4 +155,15 @@ func refuseFlags(c *cobra.Command, job string, names ...string) error {
 		}
 	}
 	return nil
+}
+
+// dropInheritedMinimums sets aside the minimums from the environment or the file that are for other commands.
+func dropInheritedMinimums(c *cobra.Command, least gate.Minimums, own ...string) {
+	all := []string{"nodes", "edges", "nodes_kept", "micro_f1", "macro_f1", "accuracy", "auc", "recall", "mrr", "hits", "raw"}
+	if c.Flags().Lookup("min").Annotations[inherited] != nil {
+		maps.DeleteFunc(least, func(name string, _ float64) bool {
+			kind := name[:strings.IndexAny(name+".", ".@")]
+			return slices.Contains(all, kind) && !slices.Contains(own, kind)
+		})
+	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -80,5 +81,41 @@ func TestTheManifestTimesEachStage(t *testing.T) {
 	}
 	if got := strings.Join(names, ", "); got != "Reading, Building the graph, Walking, Counting ids, Training, Refining, Writing" {
 		t.Errorf("the stages are %s", got)
+	}
+}
+
+func TestEachInputOfAConfigFileHasItsOwnColumnsTypesAndFilter(t *testing.T) {
+	logins := file(t, "logins.csv", "account,device,ip,ok\n1,7,x,yes\n2,7,y,yes\n3,9,z,no\n")
+	payments := file(t, "payments.csv", "payee,payer,amount\n2,1,5\n4,2,0\n")
+	config := file(t, "c.yaml", fmt.Sprintf(`src-type: user
+walks: 50
+inputs:
+  - {path: %[1]s, src: account, dst: device, dst-type: device, where: ok=yes}
+  - {path: %[1]s, src: account, dst: ip, dst_type: ip, where: [ok=yes, ip!=y]}
+  - {path: %[2]s, src: payer, dst: payee, dst-type: user, weight: amount}
+`, logins, payments))
+	p := publish(t, "embed", "--config", config)
+	if got, want := embeddedIDs(t, p.dir), "device:7 ip:x user:1 user:2 user:4"; got != want || p.Edges != 4 || len(p.Inputs) != 3 || !p.Weighted {
+		t.Errorf("%d edges over %s, want 4 over %s", p.Edges, got, want)
+	}
+	if got := try(t, "inspect", "--config", config, "--json"); !strings.Contains(got.stdout, `"edges": 4`) {
+		t.Errorf("inspect gave %+v", got)
+	}
+	if own := publish(t, "walk", csv(t, "a,b"), "--dst-type", "user", "--config", config); own.Nodes != 2 {
+		t.Errorf("an input on the command line gives %d nodes", own.Nodes)
+	}
+	for content, phrase := range map[string]string{
+		"inputs: a.csv": "must be a list", "inputs: [{src: a}]": "has no path", "inputs: [{path: a.csv, dim: 3}]": "line 1, dim",
+		"inputs: [{path: a.csv, src-type: a, dst-type: b}, b.csv]": "every input has node types", "dim: 3": "at least 1 arg",
+	} {
+		refuse(t, 64, []string{"embed", "--config", file(t, "c.yaml", content)}, phrase)
+	}
+}
+
+func TestAnInheritedOutputDoesNotPublishAQuestion(t *testing.T) {
+	out := publish(t, "embed", csv(t, "a,b; b,c")).dir
+	t.Setenv("WALKBEAM_OUTPUT", out)
+	if got := try(t, "similar", out, "a"); !strings.Contains(got.stdout, "neighbor") || strings.Contains(got.stdout, "Wrote") {
+		t.Errorf("the question gave %+v", got)
 	}
 }

@@ -41,7 +41,10 @@ func asTask(c *cobra.Command, do func(ctx context.Context, args []string) (answe
 	flags.BoolVar(&s.quiet, "quiet", false, "show no progress, notices or summary")
 	choiceFlag(c, &s.logFormat, "log-format", "the form of progress, notices and errors", textLog, jsonLog)
 	flags.String("config", "", "a YAML `file` of settings, by the names of their flags; WALKBEAM_* variables set them too")
-	c.PreRunE = inheritSettings
+	c.PreRunE = func(c *cobra.Command, _ []string) error {
+		_, err := inheritSettings(c)
+		return err
+	}
 	if c.Args == nil {
 		c.Args = cobra.MinimumNArgs(1)
 	}

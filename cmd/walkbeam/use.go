@@ -42,6 +42,9 @@ func answering(c *cobra.Command, ask func(context.Context, *use.Embedding, []str
 	overwrite := c.Flags().Bool("overwrite", false, "replace a table of other vectors or settings")
 	cobra.CheckErr(c.MarkFlagDirname("output"))
 	return onTable(c, func(ctx context.Context, e *use.Embedding, args []string) (answer, error) {
+		if len(args) > 0 && c.Flags().Lookup("output").Annotations[inherited] != nil { // A question about a few ids is for the screen.
+			*folder = ""
+		}
 		if *folder == "" {
 			if err := refuseFlags(c, "without -o, "+c.Name(), "overwrite"); err != nil {
 				return answer{}, err

@@ -140,7 +140,7 @@ func TestAnswersJoinTheEmbeddingsInTheirFolder(t *testing.T) {
 	try(t, "similar", out.dir, "-k", "1", "-o", out.dir).expect(t, 73, "k was 10 and is now 1")
 	after := publishTo(t, out.dir, "similar", out.dir, "-k", "1", "--overwrite")
 	expectSameVectors(t, before, out.vectors())
-	if len(after.Files) != 5 || after.Space != out.Space || after.Command != "embed" ||
+	if len(after.Files) != len(out.Files)+4 || after.Space != out.Space || after.Command != "embed" ||
 		len(storedAnswers[string](t, out.dir, output.Neighbors)) != 4 {
 		t.Errorf("the manifest is now %+v", after.Manifest)
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/model/ids"
 	"github.com/walkbeam/walkbeam/pipelines"
+	"github.com/walkbeam/walkbeam/pipelines/runner"
 	"github.com/walkbeam/walkbeam/transforms/edges"
 	"github.com/walkbeam/walkbeam/transforms/node2vec"
 	"github.com/walkbeam/walkbeam/transforms/vectors"
@@ -61,7 +62,7 @@ func main() {
 	joined := beam.CoGroupByKey(s, beam.ParDo(s, toPurchase, events), embeddings)
 	textio.Write(s, flag.Arg(2), beam.ParDo(s, toFeatures, joined))
 
-	if err := pipelines.Direct.Run(context.Background(), p, work); err != nil {
+	if err := new(runner.Runner).Run(context.Background(), p); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -1,4 +1,4 @@
-// Package memory allocates the large arrays that are read at random.
+// Package memory allocates the large arrays that are read at random, and keeps the process within its limit.
 package memory
 
 import "unsafe"
@@ -12,6 +12,9 @@ const (
 // spare most page faults and address translations.
 func Make[T any](n int) []T {
 	size := int(unsafe.Sizeof(*new(T)))
+	if n*size >= hugePageBytes && limit.Load() > 0 {
+		makeRoom(n * size)
+	}
 	values := make([]T, n+lineBytes/size)
 	skip := int(-uintptr(unsafe.Pointer(unsafe.SliceData(values)))%lineBytes) / size
 	values = values[skip : skip+n : skip+n]

@@ -22,6 +22,7 @@ type Stage struct {
 type Tracker struct {
 	OnStage  func(*Stage)
 	OnNotice func(string)
+	Done     atomic.Int64 // Over all stages.
 	current  atomic.Pointer[Stage]
 }
 
@@ -32,27 +33,38 @@ func With(ctx context.Context, t *Tracker) context.Context {
 	return context.WithValue(ctx, key{}, t)
 }
 
+// Process, if it is set before any work starts, gets the progress of contexts that have no tracker.
+var Process *Tracker
+
+func trackerOf(ctx context.Context) *Tracker {
+	if t, ok := ctx.Value(key{}).(*Tracker); ok {
+		return t
+	}
+	return Process
+}
+
 // Begin ends the current stage and starts another.
 func Begin(ctx context.Context, name string, total int64, unit string) {
-	if t, ok := ctx.Value(key{}).(*Tracker); ok {
+	if t := trackerOf(ctx); t != nil {
 		stage := &Stage{Name: name, Unit: unit, Total: total, Started: time.Now()}
 		t.current.Store(stage)
 		t.OnStage(stage)
 	}
 }
 
-// Continue is [Begin] with no total, for a stage whose shards each announce it.
-func Continue(ctx context.Context, name, unit string) {
-	if t, ok := ctx.Value(key{}).(*Tracker); ok {
+// Continue is [Begin] for a stage whose shards each announce it.
+func Continue(ctx context.Context, name string, total int64, unit string) {
+	if t := trackerOf(ctx); t != nil {
 		if stage := t.current.Load(); stage == nil || stage.Name != name {
-			Begin(ctx, name, 0, unit)
+			Begin(ctx, name, total, unit)
 		}
 	}
 }
 
 // Add counts n more units of the current stage as done.
 func Add(ctx context.Context, n int) {
-	if t, ok := ctx.Value(key{}).(*Tracker); ok {
+	if t := trackerOf(ctx); t != nil {
+		t.Done.Add(int64(n))
 		if stage := t.current.Load(); stage != nil {
 			stage.Done.Add(int64(n))
 		}
@@ -61,10 +73,10 @@ func Add(ctx context.Context, n int) {
 
 // Notice tells the user of a choice that was made for them.
 func Notice(ctx context.Context, format string, args ...any) {
-	if t, ok := ctx.Value(key{}).(*Tracker); ok {
+	if t := trackerOf(ctx); t != nil {
 		t.OnNotice(fmt.Sprintf(format, args...))
 	}
 }
 
 // Without returns a context whose work does not count as progress.
-func Without(ctx context.Context) context.Context { return context.WithValue(ctx, key{}, nil) }
+func Without(ctx context.Context) context.Context { return With(ctx, nil) }

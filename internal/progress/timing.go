@@ -18,7 +18,7 @@ type Timing struct {
 func Timed(ctx context.Context) (_ context.Context, timings func() []Timing) {
 	var mu sync.Mutex
 	var stages []*Stage
-	outer, _ := ctx.Value(key{}).(*Tracker)
+	outer := trackerOf(ctx)
 	tracker := &Tracker{
 		OnNotice: func(text string) { Notice(ctx, "%s", text) },
 		OnStage: func(stage *Stage) {

@@ -48,6 +48,8 @@ type Split struct {
 
 	// Graph is the file of the graph that was walked, if there is one.
 	Graph string
+
+	IDs, IDBytes int64 // Bounds on its distinct ids and their size, where those are known.
 }
 
 // HeldAs returns how the split's nodes are held in an [ids.Column].

@@ -33,6 +33,12 @@ func (d Digest) AddIDs(c ids.Column) {
 	}
 }
 
+// Write takes in bytes, with no regard to how they are cut.
+func (d Digest) Write(data []byte) (int, error) { return d.hasher.Write(data) }
+
+// Length is that of a digest's text.
+const Length = 32
+
 func (d Digest) String() string {
 	sum := d.hasher.Sum128().Bytes()
 	return hex.EncodeToString(sum[:])

@@ -74,13 +74,32 @@ func Build(ctx context.Context, rows Rows, params graph.Params) (stagefile.Graph
 	if err != nil {
 		return stagefile.Graph{}, output.Facts{}, err
 	}
-	return g, output.Facts{
+	return g, factsOf(g, tally, rows.Bad.Count), nil
+}
+
+func factsOf(g stagefile.Graph, tally graph.Tally, bad int64) output.Facts {
+	return output.Facts{
 		Nodes: int64(g.Nodes()), Edges: tally.Edges, Directed: g.Directed, Weighted: g.Weighted(), IDType: g.IDs.IDType(),
 		Rows: output.Rows{
-			Read: tally.Used() + tally.Repeats + tally.ZeroWeight + rows.Bad.Count,
-			Used: tally.Used(), Repeats: tally.Repeats, ZeroWeight: tally.ZeroWeight, Bad: rows.Bad.Count,
+			Read: tally.Used() + tally.Repeats + tally.ZeroWeight + bad,
+			Used: tally.Used(), Repeats: tally.Repeats, ZeroWeight: tally.ZeroWeight, Bad: bad,
 		},
-	}, nil
+	}
+}
+
+// ends returns the sources and then the destinations of each chunk, and last the declared nodes.
+func (r Rows) ends() (columns []ids.Column) {
+	for _, chunk := range r.Chunks {
+		columns = append(columns, chunk.Src, chunk.Dst)
+	}
+	return append(columns, r.Nodes...)
+}
+
+func (r Rows) keys() (columns []ids.Column) {
+	for _, chunk := range r.Chunks {
+		columns = append(columns, chunk.Keys)
+	}
+	return columns
 }
 
 // numberEnds returns the distinct ids of rows, and for each chunk the numbers of its sources and then of its destinations.
@@ -88,19 +107,19 @@ func numberEnds(ctx context.Context, rows Rows) (ids.Column, [][]int32, error) {
 	if len(rows.Chunks) == 0 {
 		return ids.Column{}, nil, fault.NoInput.Errorf("%s: %w", rows.Source, edgetable.ErrNoEdges)
 	}
-	var ends []ids.Column
-	for _, chunk := range rows.Chunks {
-		ends = append(ends, chunk.Src, chunk.Dst)
-	}
-	return number(ctx, append(ends, rows.Nodes...))
+	return number(ctx, rows.ends())
 }
 
 func number(ctx context.Context, columns []ids.Column) (ids.Column, [][]int32, error) {
 	distinct, numbers, err := ids.Number(ctx, columns)
+	return distinct, numbers, badIfTooMany(err)
+}
+
+func badIfTooMany(err error) error {
 	if errors.Is(err, ids.ErrTooMany) {
-		err = fault.BadData.Wrap(err)
+		return fault.BadData.Wrap(err)
 	}
-	return distinct, numbers, err
+	return err
 }
 
 func build(ctx context.Context, rows Rows, params graph.Params) (g stagefile.Graph, tally graph.Tally, err error) {
@@ -113,9 +132,14 @@ func build(ctx context.Context, rows Rows, params graph.Params) (g stagefile.Gra
 		batches[i] = graph.Edges{Src: numbers[2*i], Dst: numbers[2*i+1], Weights: chunk.Weights, Mutual: chunk.Mutual}
 	}
 	g.Graph, tally, err = graph.Build(ctx, g.IDs.Len(), batches, params)
+	return g, tally, explainOverflow(err, g.IDs, 0)
+}
+
+// explainOverflow names the pair in an overflow, whose source is counted from the node first.
+func explainOverflow(err error, nodes ids.Column, first int) error {
 	if pair, ok := errors.AsType[graph.OverflowError](err); ok {
-		err = fault.BadData.Errorf("the weights of the rows for the pair %q, %q add up to more than a float64 holds",
-			g.IDs.Text(int(pair.Src)), g.IDs.Text(int(pair.Dst)))
+		return fault.BadData.Errorf("the weights of the rows for the pair %q, %q add up to more than a float64 holds",
+			nodes.Text(first+int(pair.Src)), nodes.Text(int(pair.Dst)))
 	}
-	return g, tally, err
+	return err
 }

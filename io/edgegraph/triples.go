@@ -7,7 +7,6 @@ import (
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/stagefile"
-	"github.com/walkbeam/walkbeam/model/ids"
 	"github.com/walkbeam/walkbeam/model/triples"
 )
 
@@ -15,10 +14,10 @@ import (
 // numbered apart, and a row repeats another only if all three of its columns do.
 func BuildTriples(ctx context.Context, rows Rows) (g stagefile.Triples, facts output.Facts, err error) {
 	progress.Begin(ctx, "Building the graph", 0, "")
-	var keys []ids.Column
-	for _, chunk := range rows.Chunks {
-		if keys = append(keys, chunk.Keys); chunk.Keys.Len() != chunk.Len() {
-			return g, facts, fault.Usage.Errorf("%s: the rows were read with no relations", rows.Source)
+	keys := rows.keys()
+	for i, chunk := range rows.Chunks {
+		if keys[i].Len() != chunk.Len() {
+			return g, facts, errNoRelations(rows.Source)
 		}
 	}
 	var ends, relations [][]int32
@@ -33,9 +32,17 @@ func BuildTriples(ctx context.Context, rows Rows) (g stagefile.Triples, facts ou
 		lists[i], good = triples.Zip(ends[2*i], relations[i], ends[2*i+1]), good+int64(len(relations[i]))
 	}
 	g.List, err = triples.Distinct(ctx, lists...)
+	return g, factsOfTriples(g, good, rows.Bad.Count), err
+}
+
+func errNoRelations(source string) error {
+	return fault.Usage.Errorf("%s: the rows were read with no relations", source)
+}
+
+func factsOfTriples(g stagefile.Triples, good, bad int64) output.Facts {
 	used := int64(len(g.List))
-	return g, output.Facts{
+	return output.Facts{
 		Nodes: int64(g.Entities.Len()), Edges: used, Relations: int64(g.Relations.Len()), Directed: true, IDType: g.Entities.IDType(),
-		Rows: output.Rows{Read: good + rows.Bad.Count, Used: used, Repeats: good - used, Bad: rows.Bad.Count},
-	}, err
+		Rows: output.Rows{Read: good + bad, Used: used, Repeats: good - used, Bad: bad},
+	}
 }

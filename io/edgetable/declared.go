@@ -57,7 +57,7 @@ func (s Split) side(end int) int {
 
 func (s Split) nodeTypes(options Options) [2]string {
 	declared := s.Declared.NodeTypes
-	return [2]string{cmp.Or(options.SrcType, declared[s.side(0)]), cmp.Or(options.DstType, declared[s.side(1)])}
+	return [2]string{cmp.Or(s.NodeTypes[0], options.SrcType, declared[s.side(0)]), cmp.Or(s.NodeTypes[1], options.DstType, declared[s.side(1)])}
 }
 
 // nodes returns the nodes that a batch declares. They are no rows, so a bad one cannot be skipped.

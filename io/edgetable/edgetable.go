@@ -49,10 +49,15 @@ type Options struct {
 	MaxBadRows int64          `json:"max_bad_rows"`      // How many may be skipped.
 
 	source.Selection
+
+	Inputs []Own `json:"inputs,omitempty"` // If set, one for each input path.
 }
 
 // Validate reports an option that is out of range.
 func (o Options) Validate() error {
+	if o.Inputs != nil {
+		return o.validateInputs()
+	}
 	_, known := formats[o.Format]
 	switch {
 	case !known && o.Format != "":

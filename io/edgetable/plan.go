@@ -24,6 +24,8 @@ type Split struct {
 	Names    []string     // Of those columns, for messages.
 	Weighted bool
 	Declared Declared
+
+	NodeTypes [2]string `json:",omitzero"` // Of the two ends, where its input has options of its own.
 }
 
 // Input is a file or a table, and how it is read.
@@ -46,14 +48,17 @@ type Plan struct {
 	Splits  []Split
 	Notices []string // What was decided for the user, each said once.
 
-	// Directed says that a file declares its edges directed, and the options let it. The graph must then be built so.
+	// Directed says that a file declares its edges directed, and the options let it. See [Plan.GraphParams].
 	Directed bool
 }
 
-// NewPlan looks at the start or the footer of each file that [source.Find] found.
+// NewPlan looks at the start or the footer of each file that [Options.Find] found.
 func NewPlan(ctx context.Context, inputs []source.Input, options Options) (*Plan, error) {
 	if err := options.Validate(); err != nil {
 		return nil, fault.Usage.Wrap(err)
+	}
+	if options.Inputs != nil {
+		return planEach(ctx, inputs, options)
 	}
 	set, err := source.Open(ctx, inputs, options.Selection, options.Src, options.Dst, options.Weight, options.Relation, options.Graph)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/walkbeam/walkbeam/internal/parallel"
+	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/lake"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/io/table"
@@ -45,7 +46,9 @@ func (s *scan) run(ctx context.Context, chosen *snapshot) error {
 		return err
 	}
 	files := slices.Concat(found...)
-	s.compareTotals(chosen, len(files))
+	if err := compareTotals(chosen, len(files)); err != nil {
+		return err
+	}
 	deletes, err := s.indexDeletes(files)
 	if err != nil {
 		return err
@@ -85,14 +88,15 @@ func (s *scan) listManifests(ctx context.Context, chosen *snapshot) (manifests [
 	return manifests, err
 }
 
-// compareTotals is all that can show a manifest list that was cut between two blocks. The totals are
-// only informative, so a difference does not stop the run.
-func (s *scan) compareTotals(chosen *snapshot, found int) {
+// compareTotals is all that can show a manifest list that was cut between two blocks.
+func compareTotals(chosen *snapshot, found int) error {
 	data, _ := strconv.Atoi(strings.Trim(string(chosen.Summary.DataFiles), `"`))
 	deletes, _ := strconv.Atoi(strings.Trim(string(chosen.Summary.DeleteFiles), `"`))
 	if found < data+deletes {
-		s.Notices = append(s.Notices, fmt.Sprintf("the snapshot's summary counts %d files, but its manifests list %d", data+deletes, found))
+		return fault.BadData.Errorf("%s is cut short or damaged: the snapshot's summary counts %d files, but its manifests list %d",
+			chosen.ManifestList, data+deletes, found)
 	}
+	return nil
 }
 
 func (s *scan) readManifest(ctx context.Context, m manifest) (files []liveFile, err error) {

@@ -25,6 +25,28 @@ func ReadManifest(ctx context.Context, folder string) (*Manifest, error) {
 	return m, nil
 }
 
+// ReadFinished is [ReadManifest] for a folder that must be finished. If it is not, the error comes with the manifest.
+func ReadFinished(ctx context.Context, folder string) (*Manifest, error) {
+	m, err := ReadManifest(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	if marked, err := storage.Exists(ctx, storage.Join(folder, SuccessName)); err != nil {
+		return nil, err
+	} else if !marked {
+		return m, fault.NoInput.Errorf("%s is unfinished: it has no %s", folder, SuccessName)
+	}
+	return m, nil
+}
+
+// Table returns the paths of the files of a table in a finished output folder, which has the manifest m.
+func (m *Manifest) Table(folder, table string) (paths []string) {
+	for _, file := range inTable(m.Files, table) {
+		paths = append(paths, storage.Join(folder, file.Path))
+	}
+	return paths
+}
+
 // contents is what an output folder holds.
 type contents struct {
 	manifest *Manifest       // Nil if there is none.

@@ -36,7 +36,7 @@ func (f *Folder) makeFolder(path string) error {
 
 // removeEmptyFolders removes those that this run made, or that an earlier one made for its work.
 func (f *Folder) removeEmptyFolders() {
-	paths := append([]string{f.workRoot, f.own("staged"), f.own(""), f.in(workName)}, f.created...)
+	paths := append([]string{storage.Join(f.workRoot, shardsName), f.workRoot, f.own("staged"), f.own(""), f.in(workName)}, f.created...)
 	slices.SortFunc(paths, func(a, b string) int { return len(b) - len(a) }) // Children first.
 	for _, path := range paths {
 		if _, onDisk := storage.Local(path); onDisk {
@@ -111,6 +111,7 @@ func (f *Folder) swapFolder(run, table string) error {
 // Reserve checks that there is room for about so many bytes of work files and of tables. An object
 // store has room for any number.
 func (f *Folder) Reserve(work, tables uint64) error {
+	work -= min(work, f.keptBytes)
 	_, workOnDisk := storage.Local(f.workRoot)
 	var workDisk, tableDisk unix.Stat_t
 	if f.onDisk && workOnDisk && unix.Stat(f.workRoot, &workDisk) == nil && unix.Stat(f.path, &tableDisk) == nil && workDisk.Dev == tableDisk.Dev {

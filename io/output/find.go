@@ -25,7 +25,7 @@ func FindCorpus(ctx context.Context, files []storage.Entry) (walks []storage.Ent
 		}
 		m, seen := manifests[home]
 		if !seen {
-			if m, err = readFinished(ctx, home); err != nil {
+			if m, err = readIfOutput(ctx, home); err != nil {
 				return nil, "", err
 			}
 			manifests[home] = m
@@ -55,19 +55,14 @@ func FindCorpus(ctx context.Context, files []storage.Entry) (walks []storage.Ent
 	return walks, graph, err
 }
 
-// readFinished returns the manifest of an output folder, nil for any other folder, and an error for
+// readIfOutput returns the manifest of an output folder, nil for any other folder, and an error for
 // an output that is unfinished or lacks some of its walks.
-func readFinished(ctx context.Context, folder string) (*Manifest, error) {
-	m, err := ReadManifest(ctx, folder)
-	if fault.KindOf(err) == fault.Temporary {
-		return nil, err
-	} else if err != nil {
+func readIfOutput(ctx context.Context, folder string) (*Manifest, error) {
+	m, err := ReadFinished(ctx, folder)
+	if err != nil && m == nil && fault.KindOf(err) != fault.Temporary {
 		return nil, nil //nolint:nilerr // Whatever it is, it is no output of ours.
-	}
-	if marked, err := storage.Exists(ctx, storage.Join(folder, SuccessName)); err != nil {
+	} else if err != nil {
 		return nil, err
-	} else if !marked {
-		return nil, fault.NoInput.Errorf("%s is unfinished: it has no %s", folder, SuccessName)
 	}
 	present, err := filesBelow(ctx, folder, Walks)
 	if lacking := without(inTable(m.Files, Walks), present); err == nil && len(lacking) > 0 {

@@ -5,16 +5,19 @@
 //
 //	lock              who is writing
 //	shards/RUN/       intermediate files, unless they were sent elsewhere
+//	kept/KEY/         those of them that the same run, started again, carries on from
 //	staged/RUN/       the new tables, manifest and marker
 //	commit.json       the decision to publish what a run has staged
 //
-// Each run has folders of its own, because workers can outlive the run that started them.
+// Each run has folders of its own, because workers can outlive the run that started them. Runs that share
+// a key write the same bytes.
 package output
 
 import (
 	"context"
 	"crypto/rand"
 	"slices"
+	"time"
 
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/fault"
@@ -47,9 +50,13 @@ type Folder struct {
 	path     string
 	onDisk   bool
 	run      string // Random.
-	workRoot string // Holds a folder of work files for each run.
+	workRoot string // Holds the work files.
 	lock     lock
 	created  []string // Folders on a disk that were made for this run.
+	opened   time.Time
+
+	key       string // See [Folder.Resume].
+	keptBytes uint64 // That an earlier run left under it.
 
 	Old      *Manifest // What the folder holds, if anything.
 	Finished bool      // Whether Old was published, and so must not be replaced unasked.
@@ -101,7 +108,7 @@ func CheckApart(ctx context.Context, folder string, inputs []string) error {
 // Open creates and locks an output folder, and finishes a commit that was interrupted. Work files
 // go below work, or inside the folder if that is empty. Call [Folder.Close] when the run ends.
 func Open(ctx context.Context, path, work string) (_ *Folder, err error) {
-	f := &Folder{run: rand.Text()[:16]}
+	f := &Folder{run: rand.Text()[:16], opened: time.Now()}
 	if f.path, err = storage.Abs(path); err != nil {
 		return nil, err
 	}
@@ -127,13 +134,14 @@ func Open(ctx context.Context, path, work string) (_ *Folder, err error) {
 // given the run's error, if any, and returns the one to report. What it fails to tidy is no reason to
 // fail the run, since the next one will.
 func (f *Folder) Close(ctx context.Context, outcome error) error {
+	keep := f.keeps(ctx, outcome)
 	ctx = context.WithoutCancel(ctx)
 	if fault.KindOf(outcome) == fault.NoInput { // A run that takes the lock over removes this one's files.
 		if err := f.lock.guard(ctx, func(context.Context) error { return nil }); err != nil {
-			outcome = err
+			outcome, keep = err, true
 		}
 	}
-	for _, err := range []error{f.endWork(ctx), f.lock.release(ctx)} {
+	for _, err := range []error{f.endWork(ctx, keep), f.lock.release(ctx)} {
 		if err != nil && outcome == nil {
 			progress.Notice(ctx, "the next run will remove what this one could not: %v", err)
 		}

@@ -11,8 +11,9 @@ import (
 
 // Graphs describes the graphs or subgraphs that a table has rows for.
 type Graphs struct {
-	Count  int64    `json:"count"`
-	IDType ids.Type `json:"id_type"`
+	Count    int64    `json:"count"`
+	IDType   ids.Type `json:"id_type"`
+	Labelled bool     `json:"labelled,omitempty"` // Whether roles started from labels of nodes.
 	*Counting
 }
 
@@ -43,7 +44,7 @@ func FindCounts(ctx context.Context, files []storage.Entry) (counts []storage.En
 }
 
 func checkCounts(ctx context.Context, home string) error {
-	m, err := readFinished(ctx, home)
+	m, err := readIfOutput(ctx, home)
 	if m == nil || err != nil {
 		return err
 	}

@@ -33,6 +33,10 @@ type Manifest struct {
 	Plan     Plan     `json:"plan"`
 	Space    string   `json:"space"` // Vectors can be compared only within one space.
 
+	From *Lineage `json:"from,omitempty"`
+
+	Workers map[string]map[string]int64 `json:"workers,omitempty"` // The counters of each worker process of a cluster.
+
 	Files   []storage.Entry   `json:"files"` // By their paths within the folder.
 	Seconds float64           `json:"seconds"`
 	Stages  []progress.Timing `json:"stages,omitempty"`
@@ -48,6 +52,24 @@ type Manifest struct {
 
 	Norm     int       `json:"norm,omitempty"`      // Of TransE's distance.
 	ValidMRR []float64 `json:"valid_mrr,omitempty"` // At each of TransE's checks.
+}
+
+// Lineage describes the output that a run carried on from, and how the input differed from that run's.
+type Lineage struct {
+	Path string `json:"path"`
+	Run  string `json:"run"` // A digest of all that its vectors follow from.
+
+	NodesKept float64 `json:"nodes_kept,omitempty"` // The share of its nodes that are still there.
+	NodesNew  int64   `json:"nodes_new,omitempty"`
+	Changed   float64 `json:"changed,omitempty"` // The mean share of a node's edges that changed, as estimated.
+}
+
+// Source returns the run that was carried on from, or nothing for nil.
+func (l *Lineage) Source() string {
+	if l == nil {
+		return ""
+	}
+	return l.Run
 }
 
 // Facts describes an input.

@@ -36,7 +36,8 @@ const (
 // Input is a file or a table that [Find] found.
 type Input struct {
 	storage.Entry
-	Kind Kind
+	Kind  Kind
+	Group int // For the caller to tell its inputs apart by.
 
 	keys   []key
 	notice string

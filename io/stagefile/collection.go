@@ -14,7 +14,7 @@ const graphsSuffix = ".graphs"
 
 // WriteSet stores s, without labels.
 func WriteSet(ctx context.Context, path string, s *collection.Set) error {
-	if _, err := WriteGraph(ctx, path, Graph{s.Graph, s.NodeIDs}); err != nil {
+	if _, err := WriteGraph(ctx, path, Graph{Graph: s.Graph, IDs: s.NodeIDs}); err != nil {
 		return err
 	}
 	ends := column{Name: "end", Data: arrowfile.Numbers(s.Starts[1:])}

@@ -15,10 +15,15 @@ import (
 type Graph struct {
 	*graph.Graph
 	IDs ids.Column
+
+	digest string // If it is known.
 }
 
 // Digest fingerprints the graph.
 func (g Graph) Digest() string {
+	if g.digest != "" {
+		return g.digest
+	}
 	d := digest.New()
 	d.AddIDs(g.IDs)
 	digest.Add(d, g.Offsets)
@@ -50,7 +55,7 @@ func ReadGraph(ctx context.Context, path string) (g Graph, release func(), err e
 			Weights:   arrowfile.AsElements[float64](f.Column("weights")),
 			Directed:  f.Note("directed") == "true",
 		}
-		if g.Digest() != f.Note("digest") {
+		if g.digest = g.Digest(); g.digest != f.Note("digest") {
 			panic("its content does not match its digest")
 		}
 	})

@@ -2,7 +2,6 @@ package stagefile
 
 import (
 	"context"
-	"strconv"
 
 	"github.com/walkbeam/walkbeam/io/internal/arrowfile"
 	"github.com/walkbeam/walkbeam/model/awe"
@@ -12,7 +11,7 @@ import (
 
 // WriteRoles stores m.
 func WriteRoles(ctx context.Context, path string, m role.Model) error {
-	return arrowfile.Write(ctx, path, map[string]string{"vector": strconv.Itoa(m.Vectors.Dim)}, matrixColumn("vector", m.Vectors),
+	return writeModel(ctx, path, map[string]string{}, map[string]matrix.Matrix{"vector": m.Vectors},
 		column{Name: "role", Data: arrowfile.Numbers(m.Roles)}, column{Name: "count", Data: arrowfile.Numbers(m.Counts)})
 }
 
@@ -27,8 +26,8 @@ func ReadRoles(ctx context.Context, path string) (m role.Model, release func(), 
 
 // WriteAWE stores m.
 func WriteAWE(ctx context.Context, path string, m awe.Model) error {
-	return arrowfile.Write(ctx, path, map[string]string{"pattern": strconv.Itoa(m.Patterns.Dim), "layer": strconv.Itoa(m.Layer.Dim)},
-		matrixColumn("pattern", m.Patterns), matrixColumn("layer", m.Layer), column{Name: "count", Data: arrowfile.Numbers(m.Counts)})
+	return writeModel(ctx, path, map[string]string{}, map[string]matrix.Matrix{"pattern": m.Patterns, "layer": m.Layer},
+		column{Name: "count", Data: arrowfile.Numbers(m.Counts)})
 }
 
 // ReadAWE undoes [WriteAWE].
@@ -37,17 +36,4 @@ func ReadAWE(ctx context.Context, path string) (m awe.Model, release func(), err
 		m.Counts, m.Patterns, m.Layer = arrowfile.AsNumbers[int64](f.Column("count")), asMatrix(f, "pattern"), asMatrix(f, "layer")
 	})
 	return m, release, err
-}
-
-func matrixColumn(name string, m matrix.Matrix) column {
-	return column{Name: name, Data: arrowfile.Rows(m.Stride(), m.Values)}
-}
-
-// asMatrix undoes matrixColumn. The note of the column's name is its number of dimensions.
-func asMatrix(f arrowfile.File, name string) matrix.Matrix {
-	dim, err := strconv.Atoi(f.Note(name))
-	if err != nil {
-		panic(err)
-	}
-	return matrix.Matrix{Dim: dim, Values: arrowfile.AsElements[float32](f.Column(name))}
 }

@@ -1,15 +1,13 @@
-// Package stagefile reads and writes the Arrow files that pass from one stage to the next.
+// Package stagefile reads and writes the files, most of them Arrow, that pass from one stage to the next.
 //
 // Reading maps a file: the result is read-only, and valid until its release function is called.
 package stagefile
 
 import (
 	"context"
-	"strconv"
 
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/internal/arrowfile"
-	"github.com/walkbeam/walkbeam/io/vectortable"
 	"github.com/walkbeam/walkbeam/model/ids"
 )
 
@@ -25,13 +23,7 @@ func WriteEdges(ctx context.Context, path string, rows edgetable.Rows) error {
 		columns = append(columns, arrowfile.IDs("key", rows.Keys))
 	}
 	if rows.Mutual != nil {
-		flags := make([]int32, len(rows.Mutual))
-		for i, mutual := range rows.Mutual {
-			if mutual {
-				flags[i] = 1
-			}
-		}
-		columns = append(columns, column{Name: "mutual", Data: arrowfile.Numbers(flags)})
+		columns = append(columns, column{Name: "mutual", Data: arrowfile.Numbers(flags(rows.Mutual))})
 	}
 	return arrowfile.Write(ctx, path, nil, columns...)
 }
@@ -53,7 +45,7 @@ func WriteNodes(ctx context.Context, path string, nodes ids.Column) error {
 	return arrowfile.Write(ctx, path, nil, arrowfile.IDs("id", nodes))
 }
 
-// ReadNodes undoes [WriteNodes].
+// ReadNodes undoes [WriteNodes]. It also reads the ids of a graph or a vocabulary.
 func ReadNodes(ctx context.Context, path string) (nodes ids.Column, release func(), err error) {
 	release, err = arrowfile.Read(ctx, path, func(f arrowfile.File) { nodes = f.IDs("id") })
 	return nodes, release, err
@@ -75,24 +67,6 @@ func WriteVocabulary(ctx context.Context, path string, v Vocabulary) error {
 func ReadVocabulary(ctx context.Context, path string) (v Vocabulary, release func(), err error) {
 	release, err = arrowfile.Read(ctx, path, func(f arrowfile.File) {
 		v = Vocabulary{f.IDs("id"), arrowfile.AsNumbers[int64](f.Column("count"))}
-	})
-	return v, release, err
-}
-
-// WriteVectors stores v.
-func WriteVectors(ctx context.Context, path string, v vectortable.Table) error {
-	return arrowfile.Write(ctx, path, map[string]string{"dim": strconv.Itoa(v.Matrix.Dim)},
-		column{Name: "vector", Data: arrowfile.Rows(v.Matrix.Stride(), v.Matrix.Values)},
-		arrowfile.IDs("id", v.IDs))
-}
-
-// ReadVectors undoes [WriteVectors].
-func ReadVectors(ctx context.Context, path string) (v vectortable.Table, release func(), err error) {
-	release, err = arrowfile.Read(ctx, path, func(f arrowfile.File) {
-		v.IDs, v.Matrix.Values = f.IDs("id"), arrowfile.AsElements[float32](f.Column("vector"))
-		if v.Matrix.Dim, _ = strconv.Atoi(f.Note("dim")); v.Matrix.Dim < 1 || v.Matrix.Rows() != v.IDs.Len() {
-			panic("its vectors do not match its ids")
-		}
 	})
 	return v, release, err
 }

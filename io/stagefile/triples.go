@@ -40,12 +40,7 @@ func WriteTriples(ctx context.Context, dir string, t Triples) error {
 
 // ReadTriples undoes [WriteTriples].
 func ReadTriples(ctx context.Context, dir string) (t Triples, release func(), err error) {
-	var releases []func()
-	release = func() {
-		for _, each := range releases {
-			each()
-		}
-	}
+	var releases Releases
 	for name, take := range map[string]func(arrowfile.File){
 		entitiesFile:  func(f arrowfile.File) { t.Entities = f.IDs("id") },
 		relationsFile: func(f arrowfile.File) { t.Relations = f.IDs("id") },
@@ -55,10 +50,16 @@ func ReadTriples(ctx context.Context, dir string) (t Triples, release func(), er
 	} {
 		one, err := arrowfile.Read(ctx, storage.Join(dir, name), take)
 		if err != nil {
-			release()
+			releases.Release()
 			return Triples{}, nil, err
 		}
 		releases = append(releases, one)
 	}
-	return t, release, nil
+	return t, releases.Release, nil
 }
+
+// EntitiesIn returns the file of a knowledge graph that [ReadNodes] reads its entities from.
+func EntitiesIn(dir string) string { return storage.Join(dir, entitiesFile) }
+
+// RelationsIn is [EntitiesIn] for its relations.
+func RelationsIn(dir string) string { return storage.Join(dir, relationsFile) }

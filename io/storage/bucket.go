@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 
@@ -66,6 +67,14 @@ func (b *bucket) size(ctx context.Context, key string) (int64, error) {
 		return 0, b.explain(ctx, key, err)
 	}
 	return attributes.Size, nil
+}
+
+func (b *bucket) stamp(ctx context.Context, key string) (string, error) {
+	attributes, err := b.Attributes(ctx, key)
+	if err != nil {
+		return "", b.explain(ctx, key, err)
+	}
+	return fmt.Sprint(attributes.Size, attributes.ETag), nil
 }
 
 // maxCopy is the largest object that the store is asked to copy. S3 refuses above 5 GiB, and other

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sys/unix"
 
+	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/io/fault"
 )
 
@@ -58,7 +60,19 @@ func (disk) load(_ context.Context, path string) (data []byte, release func(), e
 	if data, err = unix.Mmap(int(f.Fd()), 0, int(size), unix.PROT_READ, unix.MAP_SHARED); err != nil {
 		return nil, nil, &fs.PathError{Op: "mmap", Path: path, Err: err}
 	}
-	return data, func() { _ = unix.Munmap(data) }, nil
+	memory.Mapped(len(data))
+	return data, func() {
+		_ = unix.Munmap(data)
+		memory.Mapped(-len(data))
+	}, nil
+}
+
+func (disk) stamp(_ context.Context, path string) (string, error) {
+	var info unix.Stat_t
+	if err := unix.Stat(path, &info); err != nil {
+		return "", missing(&fs.PathError{Op: "stat", Path: path, Err: err})
+	}
+	return fmt.Sprint(info.Size, info.Ino, info.Mtim), nil
 }
 
 func (disk) size(_ context.Context, path string) (int64, error) {

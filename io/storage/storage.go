@@ -23,6 +23,7 @@ type store interface {
 	open(ctx context.Context, name string) (*File, error)
 	load(ctx context.Context, name string) (data []byte, release func(), err error)
 	size(ctx context.Context, name string) (int64, error)
+	stamp(ctx context.Context, name string) (string, error)
 	list(ctx context.Context, folder string) ([]Entry, error)
 	tree(ctx context.Context, folder string) ([]Entry, error)
 	match(ctx context.Context, pattern string, m *matcher) error
@@ -130,7 +131,7 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error) (size i
 	if err != nil {
 		return 0, err
 	}
-	return s.write(ctx, name, fill)
+	return s.write(ctx, name, watched(ctx, path, fill))
 }
 
 // writeBuffer is how many bytes [Write] gathers before it hands any to a store.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"strings"
 
@@ -184,10 +183,5 @@ func narrow(into []float32, page *parquetfile.Page, from, to int) bool {
 			into[i] = float32(page.Values.Floats[index])
 		}
 	}
-	const exponent, carry = 0xff << 23, 1 << 23
-	var flags uint32
-	for _, value := range into {
-		flags |= math.Float32bits(value)&exponent + carry // Only a full exponent carries into the sign.
-	}
-	return flags>>31 == 0
+	return matrix.Finite(into)
 }

@@ -98,13 +98,11 @@ func Train(ctx context.Context, sample *collection.Set, params Params) (Model, s
 		progress.Add(ctx, anonymous.FlockSize)
 	}
 	worseThanChance := len(result.Loss) > 0 && !(result.Loss[len(result.Loss)-1] < 1.5*math.Ln2)
-	if worseThanChance || !finite(m.Patterns.Values) || !finite(m.Layer.Values) {
+	if worseThanChance || !matrix.Finite(m.Patterns.Values) || !matrix.Finite(m.Layer.Values) {
 		return Model{}, result, skipgram.ErrDiverged
 	}
 	return m, result, context.Cause(ctx)
 }
-
-func finite(values []float32) bool { return matrix.Length(values) < math.Inf(1) }
 
 // initialise gives small random values to the patterns that occur, and to the weights that they give the
 // graph's vector, which starts at zero.
@@ -144,7 +142,7 @@ func (e *Embedder) Embed(ctx context.Context, vector []float32, g collection.Vie
 			e.stepper.learn(e.vector, e.source.draw(step), step, steps)
 		}
 	}
-	if copy(vector, e.vector); !finite(vector) {
+	if copy(vector, e.vector); !matrix.Finite(vector) {
 		return skipgram.ErrDiverged
 	}
 	return context.Cause(ctx)

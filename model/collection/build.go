@@ -117,7 +117,7 @@ func HashOrder(c ids.Column) (order []int32) {
 		if i > 0 && c.Type() == ids.Int64 && c.Ints[i] == c.Ints[i-1] {
 			continue
 		}
-		if hash := Hash(&c, i); i == 0 || hash != last {
+		if hash := c.Hash(i); i == 0 || hash != last {
 			runs, hashes, last = append(runs, int32(i)), append(hashes, hash), hash
 		}
 	}

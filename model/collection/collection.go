@@ -3,9 +3,6 @@ package collection
 
 import (
 	"math"
-	"strconv"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/walkbeam/walkbeam/model/graph"
 	"github.com/walkbeam/walkbeam/model/ids"
@@ -43,22 +40,12 @@ func (v View) Nodes() int { return int(v.End - v.First) }
 // Arcs returns the number of arcs in the view.
 func (v View) Arcs() int64 { return v.Offsets[v.End] - v.Offsets[v.First] }
 
-// Hash scrambles the text of id i, so 7 and "7" agree. Cutting its range shares graphs out evenly, and
-// its order is a shuffle of them.
-func Hash(c *ids.Column, i int) uint64 {
-	if c.Type() == ids.String {
-		return xxh3.Hash(c.At(i))
-	}
-	var text [20]byte
-	return xxh3.Hash(strconv.AppendInt(text[:0], c.Ints[i], 10))
-}
-
 // Fingerprint is a sum over the graphs, so that those of sets add up however graphs are shared among them.
 func (s *Set) Fingerprint() (sum uint64) {
 	for i := range s.Len() {
-		g, hash := s.At(i), Hash(&s.IDs, i)
+		g, hash := s.At(i), s.IDs.Hash(i)
 		for v := g.First; v < g.End; v++ {
-			hash = random.Mix(hash) ^ Hash(&s.NodeIDs, int(v))
+			hash = random.Mix(hash) ^ s.NodeIDs.Hash(int(v))
 			for k, next := range g.From(v) {
 				if hash = random.Mix(hash) + uint64(next-g.First); g.Weighted() {
 					hash = random.Mix(hash) + math.Float64bits(g.WeightsFrom(v)[k])

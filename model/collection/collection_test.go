@@ -69,7 +69,7 @@ func TestSharingGraphsOutChangesNeitherFingerprintNorSample(t *testing.T) {
 		}
 		return s
 	}
-	low := func(id int64) bool { c := ints(id); return Hash(&c, 0) < 1<<63 }
+	low := func(id int64) bool { c := ints(id); return c.Hash(0) < 1<<63 }
 	all, first, second := build(1, func(int64) bool { return true }), build(1, low), build(1, func(id int64) bool { return !low(id) })
 	if all.Fingerprint() != first.Fingerprint()+second.Fingerprint() || first.Fingerprint() == build(2, low).Fingerprint() {
 		t.Error("the fingerprints do not follow the graphs")

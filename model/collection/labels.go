@@ -25,7 +25,7 @@ func NewLabels(graphs, nodes, labels ids.Column) (Labels, error) {
 	}
 	new(radix.Sorter[int32]).Sort(keys, rows)
 	for i, key := range keys {
-		label := int64(Hash(&labels, int(rows[i])))
+		label := int64(labels.Hash(int(rows[i])))
 		if i == 0 || key != keys[i-1] {
 			l.Keys, l.Values = append(l.Keys, int64(key)), append(l.Values, label)
 		} else if label != l.Values[len(l.Values)-1] {
@@ -37,9 +37,9 @@ func NewLabels(graphs, nodes, labels ids.Column) (Labels, error) {
 }
 
 func (l Labels) key(graphs *ids.Column, graph int, nodes *ids.Column, node int) uint64 {
-	key := Hash(nodes, node)
+	key := nodes.Hash(node)
 	if l.ByGraph {
-		key ^= random.Mix(Hash(graphs, graph))
+		key ^= random.Mix(graphs.Hash(graph))
 	}
 	return key >> 1 // So that it sorts alike with a sign.
 }

@@ -63,10 +63,10 @@ const bucketArcs = 1 << 15
 
 // Build returns the graph of the given rows, which is the same in whatever order they come.
 func Build(ctx context.Context, nodes int, batches []Edges, params Params) (*Graph, Tally, error) {
-	g, tally, err := buildAsWritten(ctx, nodes, batches, params)
+	g, tally, err := newBuilder(nodes, nodes, batches, params).build(ctx)
 	if back := waysBack(batches); err == nil && params.Directed && len(back) > 0 {
 		var all Tally
-		g, all, err = buildAsWritten(ctx, nodes, append(back, batches...), params)
+		g, all, err = newBuilder(nodes, nodes, append(back, batches...), params).build(ctx)
 		tally.Edges, tally.WaysBack = all.Edges, all.Edges-tally.Edges
 	}
 	return g, tally, err
@@ -91,8 +91,15 @@ func waysBack(batches []Edges) (back []Edges) {
 	return back
 }
 
-func buildAsWritten(ctx context.Context, nodes int, batches []Edges, params Params) (*Graph, Tally, error) {
-	b := newBuilder(nodes, batches, params)
+// BuildRange returns the part of a graph of so many nodes that leaves a range of count of them. Each row is
+// one arc, whose source is counted from the start of the range, as are those of the result and of an error.
+func BuildRange(ctx context.Context, nodes, count int, batches []Edges, repeats Repeats) (*Graph, error) {
+	g, _, err := newBuilder(nodes, count, batches, Params{Directed: true, Repeats: repeats}).build(ctx)
+	return g, err
+}
+
+// build takes the rows as they are written, with no regard to which are mutual.
+func (b *builder) build(ctx context.Context) (*Graph, Tally, error) {
 	if err := b.distribute(ctx); err != nil {
 		return nil, Tally{}, err
 	}
@@ -110,7 +117,7 @@ func buildAsWritten(ctx context.Context, nodes int, batches []Edges, params Para
 
 type builder struct {
 	Params
-	nodes     int
+	nodes     int // That arcs leave.
 	batches   []Edges
 	hasWeight bool // Whether rows have weights. Summed repeats give the graph weights too.
 	nodeBits  uint // An arc is src<<nodeBits | dst.
@@ -127,14 +134,15 @@ type bucket struct {
 	loops   int64
 }
 
-func newBuilder(nodes int, batches []Edges, params Params) *builder {
-	b := &builder{Params: params, nodes: nodes, batches: batches, nodeBits: uint(bits.Len(uint(nodes)))}
+func newBuilder(all, nodes int, batches []Edges, params Params) *builder {
+	b := &builder{Params: params, nodes: nodes, batches: batches, nodeBits: uint(bits.Len(uint(all)))}
 	for _, batch := range batches {
 		b.rows += int64(len(batch.Src))
 		b.hasWeight = b.hasWeight || batch.Weights != nil
 	}
 	const maxBucketBits = 11 // Writing to more places at once thrashes the cache.
-	b.shift = b.nodeBits - min(b.nodeBits, maxBucketBits, uint(bits.Len64(uint64(2*b.rows/bucketArcs))))
+	sourceBits := uint(bits.Len(uint(nodes)))
+	b.shift = sourceBits - min(sourceBits, maxBucketBits, uint(bits.Len64(uint64(2*b.rows/bucketArcs))))
 	b.buckets = make([]bucket, nodes>>b.shift+1)
 	return b
 }

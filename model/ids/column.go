@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+
+	"github.com/zeebo/xxh3"
 )
 
 // MaxNodes is the most distinct ids that can be numbered.
@@ -165,4 +167,13 @@ func ParseInt(text []byte) (id int64, ok bool) {
 		return -int64(value), value <= limit
 	}
 	return int64(value), value <= limit
+}
+
+// Hash fingerprints the text of id i, so that 7 and "7" have the same.
+func (c *Column) Hash(i int) uint64 {
+	if c.Type() == String {
+		return xxh3.Hash(c.At(i))
+	}
+	var text [20]byte
+	return xxh3.Hash(strconv.AppendInt(text[:0], c.Ints[i], 10))
 }

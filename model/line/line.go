@@ -11,14 +11,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
-	"github.com/walkbeam/walkbeam/internal/parallel"
-	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/model/graph"
-	"github.com/walkbeam/walkbeam/model/internal/schedule"
 	"github.com/walkbeam/walkbeam/model/internal/setting"
 	"github.com/walkbeam/walkbeam/model/matrix"
 	"github.com/walkbeam/walkbeam/model/refine"
+	"github.com/walkbeam/walkbeam/model/training"
 )
 
 // Order is the proximity that vectors keep.
@@ -39,7 +38,7 @@ const (
 )
 
 // ErrDiverged reports that training made the vectors worse than random ones.
-var ErrDiverged = schedule.ErrDiverged
+var ErrDiverged = training.ErrDiverged
 
 // Params configures [Train]. Start from [Defaults].
 type Params struct {
@@ -97,18 +96,28 @@ func (p Params) Suits(directed bool) error {
 // few arcs it has.
 const samplesPerArc, samplesPerNode, leastSamples = 10, 100, 100_000
 
-// samples returns how many edges each order draws.
-func (p Params) samples(g *graph.Graph) int64 {
+// SamplesFor returns how many edges each order draws.
+func (p Params) SamplesFor(g *graph.Graph, options training.Options) int64 {
 	arcs, nodes := float64(len(g.Neighbors)), float64(g.Nodes())
 	switch {
 	case arcs == 0:
 		return 0
 	case p.Samples > 0:
-		return p.Samples
+		return int64(math.Ceil(options.Scale(float64(p.Samples))))
 	case p.Epochs > 0:
-		return int64(p.Epochs) * int64(arcs)
+		return int64(math.Ceil(options.Scale(float64(p.Epochs) * arcs)))
 	}
-	return int64(max(samplesPerArc*arcs+samplesPerNode*nodes, leastSamples))
+	return int64(max(options.Scale(samplesPerArc*arcs+samplesPerNode*nodes), leastSamples))
+}
+
+// Orders returns the settings of each order that is trained, whose vectors are then joined.
+func (p Params) Orders(directed bool) []Params {
+	if p.Order = p.Order.For(directed); p.Order != Both {
+		return []Params{p}
+	}
+	first, second := p, p
+	first.Order, first.Dim, second.Order, second.Dim = First, p.Dim/2, Second, p.Dim-p.Dim/2
+	return []Params{first, second}
 }
 
 // Result is a trained model.
@@ -130,52 +139,25 @@ func Train(ctx context.Context, g *graph.Graph, params Params) (Result, error) {
 	if err := cmp.Or(params.Validate(), params.Suits(g.Directed)); err != nil {
 		return Result{}, err
 	}
-	result := Result{Vectors: matrix.New(g.Nodes(), params.Dim), Samples: params.samples(g)}
-	if result.Samples == 0 {
-		result.ZeroVectors = int64(g.Nodes())
-		return result, nil
-	}
-	result.Epochs = int((result.Samples-1)/int64(len(g.Neighbors)) + 1)
-	orders := []Order{params.Order.For(g.Directed)}
-	if orders[0] == Both {
-		orders = []Order{First, Second}
-	}
-	progress.Begin(ctx, "Training", result.Samples*int64(len(orders)), "edges")
-	edges, err := newSampler(ctx, g, params.Negatives)
-	if err != nil {
-		return Result{}, err
-	}
-	result.ZeroVectors = edges.isolated()
-	for i, order := range orders {
-		from, to := i*params.Dim/len(orders), (i+1)*params.Dim/len(orders)
-		part, loss, err := trainOrder(ctx, edges, params, order, to-from, result.Samples)
+	result := Result{Vectors: matrix.New(g.Nodes(), params.Dim), Samples: params.SamplesFor(g, training.Options{})}
+	var losses training.Report
+	column := 0
+	for _, order := range params.Orders(g.Directed) {
+		m, err := NewMethod(ctx, g, order, training.Options{})
+		if err != nil {
+			return Result{}, err
+		}
+		part, report, err := training.Learn(ctx, m)
 		if err == nil && params.Refine {
 			part, err = refine.Refine(ctx, g, part)
-		}
-		if err == nil {
-			err = join(ctx, result.Vectors, from, part)
 		}
 		if err != nil {
 			return Result{}, err
 		}
-		if i == 0 {
-			result.Loss = make([]float64, len(loss)) // Every order has the same rounds, and so the same points.
-		}
-		for k, point := range loss {
-			result.Loss[k] += point / float64(len(orders))
-		}
+		result.Vectors.SetColumns(column, part.Normalized())
+		losses.AddRound([]training.Report{report})
+		column, result.Epochs = column+order.Dim, m.Shape().Epochs
 	}
+	result.Loss, result.ZeroVectors = losses.Loss(), result.Vectors.ZeroRows()
 	return result, nil
-}
-
-const rowsPerTask = 1 << 10
-
-// join writes the rows of part into vectors at length one, from the given column on.
-func join(ctx context.Context, vectors matrix.Matrix, column int, part matrix.Matrix) error {
-	return parallel.Ranges(ctx, part.Rows(), rowsPerTask, func(_, from, to int) {
-		for node := from; node < to; node++ {
-			matrix.SetLength(part.Row(node), 1)
-			copy(vectors.Row(node)[column:], part.Row(node))
-		}
-	})
 }

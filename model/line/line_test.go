@@ -14,6 +14,7 @@ import (
 	"github.com/walkbeam/walkbeam/model/internal/random"
 	"github.com/walkbeam/walkbeam/model/internal/schedule"
 	"github.com/walkbeam/walkbeam/model/matrix"
+	"github.com/walkbeam/walkbeam/model/training"
 )
 
 func build(t *testing.T, nodes int, directed bool, edges graph.Edges) *graph.Graph {
@@ -76,19 +77,31 @@ func expectShares[Key comparable](t *testing.T, counts map[Key]float64, total fl
 	}
 }
 
-func drawsOf(t *testing.T, g *graph.Graph) *draws {
+// workerOf returns a worker on a whole graph, or on one bucket of several partitions.
+func workerOf(t *testing.T, g *graph.Graph, order Order, partitions, round, bucket int) (w *worker, edges int64) {
 	t.Helper()
-	s, err := newSampler(t.Context(), g, 5)
+	params := Defaults()
+	params.Order, params.Dim, params.Samples = order, 16, 1e6
+	m, err := NewMethod(t.Context(), g, params, training.Options{Partitions: partitions})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &draws{sampler: s}
+	b := m.Shape().Round(round)[bucket]
+	b.Examples = training.Span{To: 1}
+	rows, _, _ := m.Shape().NewRows(b)
+	own, edges := m.(*method).newBucket(b, rows)
+	if edges == 0 {
+		return nil, 0
+	}
+	return own.newWorker().(*worker), edges
 }
 
-func (d *draws) pairs() map[[2]int64]float64 {
+// pairs counts the first edge of each of so many sources.
+func (w *worker) pairs(stream *random.Stream, count int) map[[2]int64]float64 {
 	counts := map[[2]int64]float64{}
-	for i, source := range d.sources {
-		counts[[2]int64{source, d.targets[i*fan+i%fan]}]++
+	sources, targets := w.drawEdges(stream, count)
+	for i, source := range sources {
+		counts[[2]int64{source, targets[i*fan+i%fan]}]++
 	}
 	return counts
 }
@@ -96,12 +109,13 @@ func (d *draws) pairs() map[[2]int64]float64 {
 func TestEdgesFollowTheirWeightsAndNegativesTheirDegrees(t *testing.T) {
 	const count, unit = 200_000, 2e307 // The sum of the weights overflows.
 	edges := graph.Edges{Src: []int32{0, 0, 1, 3}, Dst: []int32{1, 2, 2, 3}, Weights: []float64{1 * unit, 8 * unit, 8 * unit, 3 * unit}}
-	d, stream := drawsOf(t, build(t, 5, true, edges)), random.Stream(1)
-	d.draw(&stream, count)
-	expectShares(t, d.pairs(), count, map[[2]int64]float64{{0, 1}: 0.05, {0, 2}: 0.4, {1, 2}: 0.4, {3, 3}: 0.15})
+	w, _ := workerOf(t, build(t, 5, true, edges), Second, 1, 0, 0)
+	stream := random.Stream(1)
+	further := widening(2) // From 0 by 1 to 2. No other step leads on to a new node.
+	expectShares(t, w.pairs(&stream, count), count, map[[2]int64]float64{{0, 1}: 0.05 * (1 - further), {0, 2}: 0.4 + 0.05*further, {1, 2}: 0.4, {3, 3}: 0.15})
 
 	negatives, counts := make([]int64, count), map[int64]float64{}
-	alias.Draw(d.negatives, &stream, negatives)
+	alias.Draw(w.negatives, &stream, negatives)
 	for _, node := range negatives {
 		counts[node]++
 	}
@@ -111,26 +125,48 @@ func TestEdgesFollowTheirWeightsAndNegativesTheirDegrees(t *testing.T) {
 
 func TestNodesOfLowDegreeReachTheirNeighboursNeighbours(t *testing.T) {
 	const count = 200_000
-	d, stream := drawsOf(t, build(t, 3, false, graph.Edges{Src: []int32{0, 1}, Dst: []int32{1, 2}})), random.Stream(1)
-	d.draw(&stream, count)
-	d.widen(&stream)
+	w, _ := workerOf(t, build(t, 3, false, graph.Edges{Src: []int32{0, 1}, Dst: []int32{1, 2}}), First, 1, 0, 0)
+	stream := random.Stream(1)
 	beyond := widening(1) / 2 / 4 // Half of the second steps lead back, and are not taken.
-	expectShares(t, d.pairs(), count, map[[2]int64]float64{
+	expectShares(t, w.pairs(&stream, count), count, map[[2]int64]float64{
 		{1, 0}: 0.25, {1, 2}: 0.25, {0, 1}: 0.25 - beyond, {2, 1}: 0.25 - beyond, {0, 2}: beyond, {2, 0}: beyond,
 	})
+}
+
+func TestBucketsTogetherDrawTheEdgesOfTheWholeGraph(t *testing.T) {
+	const nodes, partitions = 7, 3
+	g := planted(t, nodes, 2, false, func(rng *rand.Rand, _ int32) int32 { return rng.Int32N(nodes) })
+	for _, order := range []Order{First, Second} {
+		whole, edges := workerOf(t, g, order, 1, 0, 0)
+		stream := random.Stream(1)
+		want, got := whole.pairs(&stream, int(edges/fan)), map[[2]int64]float64{}
+		for round := range partitions {
+			for bucket := range whole.Shape().Sides + 1 { // Three pairs of two sides, or two of one.
+				w, edges := workerOf(t, g, order, partitions, round, bucket)
+				if w == nil {
+					continue
+				}
+				node := func(row int64) int64 { return int64(w.Node(w.partitions[int(row)/w.Rows()], int32(int(row)%w.Rows()))) }
+				for pair, count := range w.pairs(&stream, int(edges/fan)) {
+					got[[2]int64{node(pair[0]), node(pair[1] + int64(w.firstNoise))}] += count
+				}
+			}
+		}
+		for pair, count := range want {
+			if math.Abs(got[pair]-count) > 6*math.Sqrt(3*count) || len(got) != len(want) {
+				t.Errorf("order %s: %v was drawn %g times among %d pairs, want about %g among %d", order, pair, got[pair], len(got), count, len(want))
+			}
+		}
+	}
 }
 
 // The loss of the paper's equation 7, with the negatives of a step shared among its edges.
 func TestAStepDescendsTheNumericalGradient(t *testing.T) {
 	const nodes, dim, negatives, rate = 5, 16, 5, 2e-4
-	for _, contexts := range []int{0, nodes} {
-		m := &model{sampler: drawsOf(t, planted(t, nodes, 3, false, func(rng *rand.Rand, _ int32) int32 { return rng.Int32N(nodes) })).sampler}
-		m.contexts = contexts
-		m.weigh(negatives)
-		m.rows, _ = schedule.NewTable(contexts+nodes, dim, 1, 0)
-		l := &schedule.Lane{Units: stepEdges, Random: 1}
+	for _, order := range []Order{First, Second} {
+		w, _ := workerOf(t, planted(t, nodes, 3, false, func(rng *rand.Rand, _ int32) int32 { return rng.Int32N(nodes) }), order, 1, 0, 0)
+		m, l := w.bucket, &schedule.Lane{Units: stepEdges, Random: 1}
 		l.Random.Fill(m.rows.Values, 0.6)
-		w := m.newWorker().(*worker)
 		w.Draw(l)
 		_, sources, targets, noise := w.parts(l)
 

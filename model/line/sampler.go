@@ -1,48 +1,20 @@
 package line
 
 import (
-	"context"
 	"slices"
 
 	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/model/graph"
 	"github.com/walkbeam/walkbeam/model/internal/alias"
 	"github.com/walkbeam/walkbeam/model/internal/kernel"
-	"github.com/walkbeam/walkbeam/model/internal/noise"
 	"github.com/walkbeam/walkbeam/model/internal/random"
 )
 
-// sampler draws arcs in proportion to their weight, from two alias tables in turn: a source by its
-// degree, and then one of its arcs. A degree is a sum of weights.
+// sampler steps along arcs in proportion to their weight. With sources drawn by degree, which is a sum
+// of weights, that draws arcs by weight.
 type sampler struct {
 	*graph.Graph
-	sources, arcs, negatives []alias.Entry // arcs is nil without weights.
-
-	// The scales follow how often a node is a source, and how often a target.
-	sourceScales, targetScales noise.Scales
-}
-
-func newSampler(ctx context.Context, g *graph.Graph, negatives int) (*sampler, error) {
-	out, in := degrees(g)
-	// A step adds up all its pairs, so with more than the usual six for each edge it would overshoot.
-	damping := min(1, 6/float64(1+negatives))
-	s := &sampler{Graph: g, sources: alias.New(out), negatives: noise.NewTable(in), sourceScales: noise.NewScales(out, damping)}
-	if s.targetScales = s.sourceScales; g.Directed {
-		s.targetScales = noise.NewScales(in, damping)
-	}
-	var err error
-	s.arcs, _, err = alias.OfArcs(ctx, g)
-	return s, err
-}
-
-// isolated counts the nodes with no edge.
-func (s *sampler) isolated() (count int64) {
-	for node, scale := range s.sourceScales {
-		if scale == 0 && s.targetScales[node] == 0 {
-			count++
-		}
-	}
-	return count
+	arcs []alias.Entry // Nil without weights.
 }
 
 // degrees returns the weight that leaves each node and that enters it, in a unit in which no sum
@@ -70,20 +42,19 @@ func degrees(g *graph.Graph) (out, in []float64) {
 
 // draws is one thread's scratch space for drawing. Each loop over it fetches what the next one reads.
 type draws struct {
-	*sampler
+	sampler
 	sources, targets, further []int64
 	places                    []int
 	starts, picked            []int64
 	coins                     []uint32
 }
 
-// draw fills sources with count nodes, and targets with fan neighbours of each.
-func (d *draws) draw(stream *random.Stream, count int) {
-	d.sources, d.targets = memory.Resize(d.sources, count), memory.Resize(d.targets, count*fan)
-	alias.Draw(d.sampler.sources, stream, d.sources)
+// draw fills targets with so many neighbours of each of sources.
+func (d *draws) draw(stream *random.Stream, each int) {
+	d.targets = memory.Resize(d.targets, len(d.sources)*each)
 	for i, source := range d.sources {
-		for k := range fan {
-			d.targets[i*fan+k] = source
+		for k := range each {
+			d.targets[i*each+k] = source
 		}
 	}
 	d.step(stream, d.targets)
@@ -92,10 +63,11 @@ func (d *draws) draw(stream *random.Stream, count int) {
 // widen moves some targets of sources with few arcs one step further. So it draws from the
 // neighbours' neighbours, which the paper adds to such nodes (section 4.3), with no edges stored.
 func (d *draws) widen(stream *random.Stream) {
+	each := len(d.targets) / len(d.sources)
 	d.further, d.places = d.further[:0], d.places[:0]
 	for i, source := range d.sources {
 		chance := widening(d.Offsets[source+1] - d.Offsets[source])
-		for at := i * fan; chance > 0 && at < (i+1)*fan; at++ {
+		for at := i * each; chance > 0 && at < (i+1)*each; at++ {
 			if stream.Float64() < chance {
 				d.further, d.places = append(d.further, d.targets[at]), append(d.places, at)
 			}
@@ -103,7 +75,7 @@ func (d *draws) widen(stream *random.Stream) {
 	}
 	d.step(stream, d.further)
 	for i, at := range d.places {
-		if d.further[i] != d.sources[at/fan] {
+		if d.further[i] != d.sources[at/each] {
 			d.targets[at] = d.further[i]
 		}
 	}

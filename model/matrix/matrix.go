@@ -73,3 +73,16 @@ func (m Matrix) Normalized() Matrix {
 	}
 	return unit
 }
+
+// Finite reports whether no value is infinite or NaN.
+func Finite(values []float32) bool {
+	const exponent, carry = 0xff << 23, 1 << 23
+	var flags uint32
+	for _, value := range values {
+		flags |= math.Float32bits(value)&exponent + carry // Only a full exponent carries into the sign.
+	}
+	return flags>>31 == 0
+}
+
+// IsZero reports whether all of v is.
+func IsZero(v []float32) bool { return !slices.ContainsFunc(v, func(x float32) bool { return x != 0 }) }

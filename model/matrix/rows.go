@@ -63,3 +63,20 @@ func Cosine(a, b []float32) float32 {
 	}
 	return float32(ab / max(math.Sqrt(aa*bb), math.SmallestNonzeroFloat64))
 }
+
+// SetColumns copies each row of part into that of m, from the given column on.
+func (m Matrix) SetColumns(column int, part Matrix) {
+	for i := range part.Rows() {
+		copy(m.Row(i)[column:], part.Row(i))
+	}
+}
+
+// ZeroRows counts the rows that are all zeros.
+func (m Matrix) ZeroRows() (count int64) {
+	for i := range m.Rows() {
+		if IsZero(m.Row(i)) {
+			count++
+		}
+	}
+	return count
+}

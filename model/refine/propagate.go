@@ -2,7 +2,6 @@ package refine
 
 import (
 	"context"
-	"slices"
 
 	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/model/graph"
@@ -11,8 +10,8 @@ import (
 	"github.com/walkbeam/walkbeam/model/matrix"
 )
 
-// stepsFor takes enough steps that a mean is over a few dozen nodes. More would blur a dense graph.
-func stepsFor(g *graph.Graph) int {
+// Steps returns enough steps that a mean is over a few dozen nodes. More would blur a dense graph.
+func Steps(g *graph.Graph) int {
 	switch arcs, nodes := len(g.Neighbors), g.Nodes(); {
 	case arcs >= 16*nodes:
 		return 1
@@ -22,11 +21,13 @@ func stepsFor(g *graph.Graph) int {
 	return 3
 }
 
-// propagate replaces each vector that is not zero by its neighbourhood's mean, steps times over.
-func propagate(ctx context.Context, g *graph.Graph, vectors matrix.Matrix, steps int) (matrix.Matrix, error) {
+// Propagate replaces each vector that is not zero by its neighbourhood's mean, steps times over. g must be
+// undirected: who points at a node says as much about it as whom it points at. The vectors may be any
+// of the columns.
+func Propagate(ctx context.Context, g *graph.Graph, vectors matrix.Matrix, steps int) (matrix.Matrix, error) {
 	zero := make([]bool, g.Nodes())
 	for v := range zero {
-		zero[v] = !slices.ContainsFunc(vectors.Row(v), func(x float32) bool { return x != 0 })
+		zero[v] = matrix.IsZero(vectors.Row(v))
 	}
 	means := matrix.New(g.Nodes(), vectors.Dim)
 	if err := average(ctx, g, zero, vectors, means.Padded); err != nil || steps == 1 {

@@ -4,29 +4,37 @@ import (
 	"iter"
 
 	"github.com/walkbeam/walkbeam/model/internal/schedule"
-	"github.com/walkbeam/walkbeam/model/walk"
+	"github.com/walkbeam/walkbeam/model/partition"
+	"github.com/walkbeam/walkbeam/model/training"
 )
 
-// piece is a stretch of one walk in a lane's nodes: the centres, within the contexts that they reach.
-// The two are the same unless the walk is too long for one lane.
-type piece struct{ first, from, to, end int }
+const laneTokens = 160
 
-// feed deals the corpus out to lanes, epoch after epoch.
+// feed deals a bucket's part of the corpus out to lanes. A lane gets the next centres, and just the
+// contexts within a window of them, so that it does not matter where passages end.
 type feed struct {
-	*model
-	next  func() (*walk.Batch, error, bool)
-	stop  func()
-	batch *walk.Batch
-	walk  int // The next one in batch.
-	dealt int // How many of its nodes have been centres.
+	*method
+	next func() (Passage, error, bool)
+	stop func()
+
+	Passage
+	together        bool  // Whether the centres are the contexts.
+	centre, context int   // The first of each that may still be dealt.
+	skip, left      int64 // Centres.
 }
 
-func (m *model) newFeed(walks iter.Seq2[*walk.Batch, error]) *feed {
-	f := &feed{model: m, batch: new(walk.Batch)}
-	f.next, f.stop = iter.Pull2(func(yield func(*walk.Batch, error) bool) {
-		for range m.epochs {
-			for batch, err := range walks {
-				if !yield(batch, err) {
+// newFeed deals the centres of a bucket's examples.
+func (m *method) newFeed(b training.Bucket) *feed {
+	centres, contexts, tokens := b.Blocks[0].Partition, b.Blocks[1].Partition, int64(0) // In one epoch.
+	for _, count := range partition.Take(m.Layout, m.corpus.Counts, centres) {
+		tokens += count
+	}
+	from, to := b.Examples.Of(tokens * int64(m.epochs))
+	f := &feed{method: m, together: centres == contexts, skip: from % max(tokens, 1), left: to - from}
+	f.next, f.stop = iter.Pull2(func(yield func(Passage, error) bool) {
+		for epoch, first := from/tokens, from%tokens; epoch*tokens < to; epoch, first = epoch+1, 0 {
+			for passage, err := range m.passages(centres, contexts, first) {
+				if !yield(passage, err) {
 					return
 				}
 			}
@@ -35,41 +43,82 @@ func (m *model) newFeed(walks iter.Seq2[*walk.Batch, error]) *feed {
 	return f
 }
 
-// deal fills a lane with the next walks, and returns how many centres they have.
-func (f *feed) deal(lane *schedule.Lane) (tokens int, err error) {
+// deal fills a lane, and returns how many centres of the corpus that took.
+func (f *feed) deal(lane *schedule.Lane) (taken int, err error) {
 	if lane.Work == nil {
-		lane.Work = new(laneWalks)
+		lane.Work = new(Passage)
 	}
-	l := lane.Work.(*laneWalks)
-	l.nodes, l.pieces = l.nodes[:0], l.pieces[:0]
-	for tokens < laneTokens {
-		if f.walk == f.batch.Len() {
-			batch, err, ok := f.next()
-			if !ok || err != nil {
-				return tokens, err
+	l, free := lane.Work.(*Passage), int32(0)
+	l.Centres.Reset()
+	l.Contexts.Reset()
+	for f.left > 0 && !f.full(l) {
+		if f.centre == len(f.Centres.Rows) {
+			if ok, err := f.turn(); !ok || err != nil {
+				return taken, err
 			}
-			f.batch, f.walk = batch, 0
 			continue
 		}
-		nodes := f.batch.Walk(f.walk)
-		from, to := f.dealt, min(len(nodes), f.dealt+laneTokens)
-		if len(nodes) > 1 {
-			first, end := max(0, from-f.Window), min(len(nodes), to+f.Window)
-			shift := len(l.nodes) - first
-			l.pieces = append(l.pieces, piece{first + shift, from + shift, to + shift, end + shift})
-			l.nodes = append(l.nodes, nodes[first:end]...)
-			tokens += to - from
+		window, from := int32(f.Window), f.centre
+		low := f.Centres.Places[from] - window
+		for f.context < len(f.Contexts.Places) && f.Contexts.Places[f.context]-low < 0 {
+			f.context++
 		}
-		if f.dealt = to; to == len(nodes) {
-			f.walk, f.dealt = f.walk+1, 0
+		if end := from + int(min(f.left, int64(len(f.Centres.Rows)-from))); f.together {
+			f.takeAll(l, end, free-low)
+		} else {
+			f.takePaired(l, end, free-low)
 		}
+		if count := len(l.Centres.Places); count > 0 {
+			free = l.Centres.Places[count-1] + window + 1
+		}
+		taken, f.left = taken+f.centre-from, f.left-int64(f.centre-from)
 	}
-	return tokens, nil
+	return taken, nil
 }
 
-// mostLaneRows bounds the distinct rows that a lane uses: two for each of its nodes, and the fresh
-// negatives of each step. A step has at least two centres, but for the last of a long walk.
-func (m *model) mostLaneRows() int {
-	centres := 2 * laneTokens
-	return 2*(centres+4*m.Window) + (centres/2+1)*fresh + m.ring + group
+// turn goes on to the next passage, and reports whether there is one.
+func (f *feed) turn() (ok bool, err error) {
+	f.Passage, err, ok = f.next()
+	f.centre, f.context = int(min(max(f.skip-f.First, 0), int64(len(f.Centres.Rows)))), 0
+	if f.centre < len(f.Centres.Rows) {
+		f.skip = 0
+	}
+	return ok, err
+}
+
+func (f *feed) full(l *Passage) bool {
+	return len(l.Centres.Rows) == laneTokens || len(l.Contexts.Rows) >= 2*(laneTokens+f.Window)
+}
+
+// takeAll adds centres before end to a lane, where each is a context too.
+func (f *feed) takeAll(l *Passage, end int, shift int32) {
+	end = min(end, f.centre+laneTokens-len(l.Centres.Rows))
+	last, places := end, f.Contexts.Places
+	for last < len(places) && places[last]-places[end-1] <= int32(f.Window) {
+		last++
+	}
+	l.Centres.extend(f.Centres, f.centre, end, shift)
+	l.Contexts.extend(f.Contexts, f.context, last, shift)
+	f.centre = end
+}
+
+// takePaired adds the centres before end that have a context to a lane.
+func (f *feed) takePaired(l *Passage, end int, shift int32) {
+	window, places, next := int32(f.Window), f.Contexts.Places, f.context
+	for ; f.centre < end && !f.full(l); f.centre++ {
+		place := f.Centres.Places[f.centre]
+		for ; next < len(places) && places[next]-place <= window; next++ {
+			if place-places[next] <= window {
+				l.Contexts.Rows, l.Contexts.Places = append(l.Contexts.Rows, f.Contexts.Rows[next]), append(l.Contexts.Places, places[next]+shift)
+			}
+		}
+		if next > 0 && place-places[next-1] <= window {
+			l.Centres.Rows, l.Centres.Places = append(l.Centres.Rows, f.Centres.Rows[f.centre]), append(l.Centres.Places, place+shift)
+		}
+	}
+}
+
+// mostLaneRows bounds the distinct rows that a lane uses: its centres, its contexts and its negatives.
+func (m *method) mostLaneRows() int {
+	return laneTokens + 2*laneTokens + 4*m.Window + laneTokens/group*m.fresh + m.ring + group
 }

@@ -1,6 +1,8 @@
 package skipgram
 
 import (
+	"math"
+
 	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/model/internal/alias"
 	"github.com/walkbeam/walkbeam/model/internal/kernel"
@@ -9,48 +11,42 @@ import (
 
 const group = kernel.Group
 
-// laneWalks is the work of a lane: a few walks. The lane's vectors are the centre of each of nodes,
-// then the context of each, then the negatives.
-type laneWalks struct {
-	nodes  []int32
-	pieces []piece
-}
-
-// Draw chooses the lane's negatives and lists the vectors that it will use.
+// Draw chooses the lane's negatives and lists the vectors that it will use: those of its centres, then
+// those of its contexts, then the negatives. The lane's work is a [Passage].
 func (s *stepper) Draw(l *schedule.Lane) {
-	walks, negatives := l.Work.(*laneWalks), s.ring+group
-	for _, each := range walks.pieces {
-		negatives += roundUp(each.to-each.from) / group * fresh
+	p := l.Work.(*Passage)
+	centres, contexts := p.Centres.Rows, p.Contexts.Rows
+	negatives := s.ring + group + roundUp(len(centres))/group*s.fresh
+	l.Vectors = memory.Resize(l.Vectors, len(centres)+len(contexts)+negatives)
+	for i, row := range centres {
+		l.Vectors[i] = kernel.Vector{Row: row, Scale: s.centreScales[row]}
 	}
-	count, contextRows := len(walks.nodes), int32(s.nodes)
-	l.Vectors = memory.Resize(l.Vectors, 2*count+negatives)
-	for i, node := range walks.nodes {
-		scale := s.scales[node]
-		l.Vectors[i] = kernel.Vector{Row: node, Scale: scale}
-		l.Vectors[count+i] = kernel.Vector{Row: contextRows + node, Scale: scale}
+	firstContext, rest := s.Rows(), l.Vectors[len(centres):]
+	for i, row := range contexts {
+		rest[i] = kernel.Vector{Row: int32(firstContext) + row, Scale: s.contextScales[row]}
 	}
 	s.drawn = memory.Resize(s.drawn, negatives)
 	alias.Draw(s.noise, &l.Random, s.drawn)
-	s.scales.List(l.Vectors[2*count:], s.drawn, s.nodes)
+	s.contextScales.List(rest[len(contexts):], s.drawn, firstContext)
 }
 
 // stepper is one thread's scratch space for training lanes.
 type stepper struct {
-	*model
+	*bucket
 	drawn  []int64
 	window kernel.Window
 	ahead  [3 * group]int32
 
 	weights [][group]float32
-	// whole has, by reach, the weights of a step that no end of the walk cuts short.
+	// whole has, by reach, the weights of a step that has every context.
 	whole [32][][group]float32
 }
 
-func (m *model) newStepper() schedule.Worker {
-	targets := 2*m.Window + m.ring + 2*group
-	return &stepper{model: m, weights: memory.Make[[group]float32](targets), window: kernel.Window{
-		Rows:      m.rows.Values,
-		Stride:    m.rows.Stride(),
+func (b *bucket) newStepper() schedule.Worker {
+	targets := group*(2*b.Window+1) + b.ring + group
+	return &stepper{bucket: b, weights: memory.Make[[group]float32](targets), window: kernel.Window{
+		Rows:      b.rows.Values,
+		Stride:    b.rows.Stride(),
 		Targets:   memory.Make[kernel.Vector](targets),
 		Gradients: memory.Make[[group]float32](targets),
 	}}
@@ -60,39 +56,59 @@ func (m *model) newStepper() schedule.Worker {
 const lossEvery = 8
 
 func (s *stepper) Train(l *schedule.Lane, rate float32) {
-	walks := l.Work.(*laneWalks)
-	w, count := &s.window, len(walks.nodes)
+	p := l.Work.(*Passage)
+	w, count, places := &s.window, len(p.Centres.Rows), p.Contexts.Places
 	w.Rate, w.Ahead = rate, s.ahead[:]
-	centres, contexts, negatives := l.Vectors[:count], l.Vectors[count:2*count], l.Vectors[2*count:]
+	centres, contexts, negatives := l.Vectors[:count], l.Vectors[count:][:len(places)], l.Vectors[count+len(places):]
 	measured := -1
 	if l.Number%lossEvery == 0 {
 		measured = l.Random.Below(count)
 	}
-	for _, p := range walks.pieces {
-		for at := p.from; at < p.to; at += group {
-			// As in word2vec, the reach is drawn anew, so that near contexts count more often.
-			reach, size := 1+l.Random.Below(s.Window), min(group, p.to-at)
-			first, end := max(p.first, at-reach), min(p.end, at+size+reach)
-			for i := range w.Centres {
-				w.Centres[i] = centres[at+min(i, size-1)]
-			}
-			near := end - first
-			total := roundUp(near + s.ring - 1)
-			w.Targets, w.Weights = w.Targets[:total], s.weightsFor(total, near, at-first, size, reach)
-			copy(w.Targets, contexts[first:end])
-			copy(w.Targets[near:], negatives)
-			negatives = negatives[fresh:]
+	for at, beside := 0, 0; at < count; at += group {
+		// As in word2vec, the reach is drawn anew, so that near contexts count more often.
+		reach, own := 1+l.Random.Below(s.Window), p.Centres.Places[at:min(count, at+group)]
+		for beside < len(places) && places[beside] < own[0] {
+			beside++
+		}
+		first, end, whole := reached(places, beside, own, reach)
+		if first == end {
+			continue
+		}
+		for i := range w.Centres {
+			w.Centres[i] = centres[at+min(i, len(own)-1)]
+		}
+		total := roundUp(end - first + s.ring - 1)
+		w.Targets, w.Weights = w.Targets[:total], s.weightsFor(total, own, places[first:end], reach, whole)
+		copy(w.Targets, contexts[first:end])
+		copy(w.Targets[end-first:], negatives)
+		negatives = negatives[s.fresh:]
 
-			const lead = 2 * group // Rows are fetched two steps before their use.
-			s.fetch(0, centres, at+lead)
-			s.fetch(group, contexts, at+lead+s.Window)
-			s.fetch(2*group, negatives, s.ring+fresh)
-			kernel.Active.Step(w)
-			if at <= measured && measured < at+size {
-				l.Loss, l.Weight = w.Loss()
-			}
+		const lead = 2 * group // Rows are fetched two steps before their use.
+		s.fetch(0, centres, at+lead)
+		s.fetch(group, contexts, beside+lead+s.Window/s.Count)
+		s.fetch(2*group, negatives, s.ring+s.fresh)
+		kernel.Active.Step(w)
+		if at <= measured && measured < at+group {
+			l.Loss, l.Weight = w.Loss()
 		}
 	}
+}
+
+// reached returns the contexts from reach before the first centre to reach after the last, and whether
+// they and the centres fill every place there. beside is the first context that is not before the centres.
+func reached(contexts []int32, beside int, centres []int32, reach int) (first, end int, whole bool) {
+	low, high := centres[0]-int32(reach), centres[len(centres)-1]+int32(reach)
+	first, end = beside-reach, beside+group+reach
+	if len(centres) == group && int(high-low) == end-first-1 && first >= 0 && end <= len(contexts) && contexts[first] == low && contexts[end-1] == high {
+		return first, end, true
+	}
+	for first = beside; first > 0 && contexts[first-1] >= low; {
+		first--
+	}
+	for end = beside; end < len(contexts) && contexts[end] <= high; {
+		end++
+	}
+	return first, end, false
 }
 
 func (s *stepper) fetch(slot int, vectors []kernel.Vector, from int) {
@@ -102,42 +118,38 @@ func (s *stepper) fetch(slot int, vectors []kernel.Vector, from int) {
 	}
 }
 
-func (s *stepper) weightsFor(total, near, at, size, reach int) [][group]float32 {
+func (s *stepper) weightsFor(total int, centres, contexts []int32, reach int, whole bool) [][group]float32 {
 	weights := s.weights[:total]
-	if near == group+2*reach && reach < len(s.whole) {
+	if whole && reach < len(s.whole) {
 		if s.whole[reach] != nil {
 			return s.whole[reach]
 		}
 		weights = memory.Make[[group]float32](total)
 		s.whole[reach] = weights
 	}
-	weigh(weights, near, at, size, reach, float32(s.Negatives))
+	weigh(weights, centres, contexts, int32(reach), float32(s.Negatives))
 	return weights
 }
 
-// weigh fills the weights of near consecutive contexts and, after them, the negatives. The size
-// centres are the contexts from position at on. Each centre's negatives together weigh noise times
-// as much as its contexts, just as if every pair drew its own.
-func weigh(weights [][group]float32, near, at, size, reach int, noise float32) {
-	ones := [...][group]float32{{1}, {1, 1}, {1, 1, 1}, {1, 1, 1, 1}}[size-1]
-	contexts := weights[:near]
-	for j := range contexts {
-		contexts[j] = ones
-	}
+// weigh fills the weights of the contexts at some places and, after them, of the negatives. Each centre's
+// negatives together weigh noise times as much as its contexts, just as if every pair drew its own.
+func weigh(weights [][group]float32, centres, contexts []int32, reach int32, noise float32) {
+	const oneBits = 0x3f800000
+	near := weights[:len(contexts)]
+	clear(near)
 	var against [group]float32
-	each := -noise / float32(len(weights)-near)
-	for i := range size {
-		first, last := max(0, at+i-reach), min(near-1, at+i+reach)
-		for j := range first {
-			contexts[j][i] = 0
+	each := -noise / float32(len(weights)-len(near))
+	for i, centre := range centres {
+		var pairs int32
+		for j, context := range contexts {
+			// All ones if the two are a pair. Between partitions a branch on that would be a coin toss.
+			gap := context - centre
+			pair := (gap | -gap) &^ ((reach - gap) | (reach + gap)) >> 31
+			near[j][i%group], pairs = math.Float32frombits(uint32(pair)&oneBits), pairs-pair
 		}
-		for j := last + 1; j < near; j++ {
-			contexts[j][i] = 0
-		}
-		contexts[at+i][i] = 0
-		against[i] = each * float32(last-first)
+		against[i] = each * float32(pairs)
 	}
-	for j := near; j < len(weights); j++ {
+	for j := len(near); j < len(weights); j++ {
 		weights[j] = against
 	}
 }

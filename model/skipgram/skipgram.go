@@ -10,9 +10,9 @@ import (
 	"context"
 	"iter"
 
-	"github.com/walkbeam/walkbeam/model/internal/schedule"
 	"github.com/walkbeam/walkbeam/model/internal/setting"
 	"github.com/walkbeam/walkbeam/model/matrix"
+	"github.com/walkbeam/walkbeam/model/training"
 	"github.com/walkbeam/walkbeam/model/walk"
 )
 
@@ -24,7 +24,7 @@ const (
 )
 
 // ErrDiverged reports that training made the vectors worse than random ones.
-var ErrDiverged = schedule.ErrDiverged
+var ErrDiverged = training.ErrDiverged
 
 // Params configures [Train]. Start from [Defaults].
 type Params struct {
@@ -54,6 +54,10 @@ type Corpus struct {
 
 	// Walks is read once per epoch. Only the order of the walks matters, not how they are batched.
 	Walks iter.Seq2[*walk.Batch, error]
+
+	// Passages may stand in for Walks where a [Cutter] has cut them, so that a bucket reads only its two
+	// partitions. It may leave out passages whose centres all come before the one numbered first.
+	Passages func(centres, contexts int, first int64) iter.Seq2[Passage, error]
 }
 
 // Result is a trained model.
@@ -69,19 +73,10 @@ type Result struct {
 
 // Train learns one vector for each node of the corpus.
 func Train(ctx context.Context, corpus Corpus, params Params) (Result, error) {
-	if err := params.Validate(); err != nil {
-		return Result{}, err
-	}
-	m, err := newModel(ctx, corpus.Counts, params)
+	m, err := NewMethod(corpus, params, training.Options{})
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Epochs: m.epochs}
-	if m.tokens > 0 {
-		if result.Loss, err = m.train(ctx, corpus); err != nil {
-			return Result{}, err
-		}
-	}
-	result.Vectors, err = m.vectors(ctx)
-	return result, err
+	vectors, report, err := training.Learn(ctx, m)
+	return Result{vectors, m.Shape().Epochs, report.Loss()}, err
 }

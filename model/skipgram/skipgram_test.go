@@ -3,13 +3,16 @@ package skipgram
 import (
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
 	"testing"
 
+	"github.com/walkbeam/walkbeam/model/internal/schedule"
 	"github.com/walkbeam/walkbeam/model/matrix"
+	"github.com/walkbeam/walkbeam/model/training"
 	"github.com/walkbeam/walkbeam/model/walk"
 )
 
@@ -25,7 +28,7 @@ func corpusOf(nodes int, walks [][]int32, size int) Corpus {
 		batch.Count(counts)
 		batches = append(batches, batch)
 	}
-	return Corpus{counts, func(yield func(*walk.Batch, error) bool) {
+	return Corpus{Counts: counts, Walks: func(yield func(*walk.Batch, error) bool) {
 		for _, batch := range batches {
 			if !yield(batch, nil) {
 				return
@@ -161,5 +164,56 @@ func TestTrainStopsOnErrorsAndCancellation(t *testing.T) {
 	corpus.Walks = func(yield func(*walk.Batch, error) bool) { yield(nil, broken) }
 	if _, err := Train(t.Context(), corpus, small()); !errors.Is(err, broken) {
 		t.Errorf("an unreadable corpus gives %v", err)
+	}
+}
+
+// At a window of one the reach is not drawn, so each pair of neighbours in a walk weighs one, in just one bucket.
+func TestBucketsTogetherHaveEveryPairOnce(t *testing.T) {
+	const nodes = 50
+	walks, params := topicWalks(nodes, 1, 300, 700), Params{Dim: 1, Window: 1, Negatives: 1, Epochs: 2, LearningRate: 1}
+	want := map[[2]int]float32{}
+	for _, each := range walks {
+		for i := range len(each) - 1 {
+			want[[2]int{int(each[i]), int(each[i+1])}] += 2
+			want[[2]int{int(each[i+1]), int(each[i])}] += 2
+		}
+	}
+	for _, partitions := range []int{1, 3} {
+		corpus, got := corpusOf(nodes, walks, 7), map[[2]int]float32{}
+		general, _ := NewMethod(corpus, params, training.Options{Partitions: partitions})
+		m := general.(*method)
+		for round := range training.Rounds(partitions) {
+			for _, b := range m.Shape().Round(round) {
+				m.countPairs(t, b, got)
+			}
+		}
+		if !maps.Equal(got, want) {
+			t.Errorf("%d partitions have %d pairs, or other weights than the %d of the walks", partitions, len(got), len(want))
+		}
+	}
+}
+
+func (m *method) countPairs(t *testing.T, b training.Bucket, pairs map[[2]int]float32) {
+	f := m.newFeed(b)
+	defer f.stop()
+	for lane := new(schedule.Lane); f.left > 0; {
+		if _, err := f.deal(lane); err != nil {
+			t.Fatal(err)
+		}
+		p := lane.Work.(*Passage)
+		for at := 0; at < len(p.Centres.Rows); at += group {
+			own := p.Centres.Places[at:min(at+group, len(p.Centres.Rows))]
+			beside, _ := slices.BinarySearch(p.Contexts.Places, own[0])
+			first, end, _ := reached(p.Contexts.Places, beside, own, 1)
+			weights := make([][group]float32, end-first+1)
+			weigh(weights, own, p.Contexts.Places[first:end], 1, 1)
+			for j, row := range p.Contexts.Rows[first:end] {
+				for i, weight := range weights[j] {
+					if weight != 0 {
+						pairs[[2]int{m.Node(b.Blocks[0].Partition, p.Centres.Rows[at+i]), m.Node(b.Blocks[1].Partition, row)}] += weight
+					}
+				}
+			}
+		}
 	}
 }

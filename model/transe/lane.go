@@ -11,13 +11,13 @@ import (
 // worker is one thread's scratch space. A lane is one batch, whose vectors are its heads, its tails,
 // its negatives and its relations.
 type worker struct {
-	*model
+	*bucket
 	picked []int64
 	batch  batch
 }
 
-func (m *model) newWorker() schedule.Worker {
-	return &worker{model: m, batch: batch{objective: m.objective}}
+func (b *bucket) newWorker() schedule.Worker {
+	return &worker{bucket: b, batch: batch{objective: b.objective}}
 }
 
 // answers is, for each end of a lane's triples, where it is among the negatives, or absent.
@@ -26,22 +26,27 @@ type answers struct{ places []int32 }
 const absent = -1
 
 func (w *worker) Draw(l *schedule.Lane) {
-	count, all := l.Units, int64(len(w.Triples))
+	count, all := l.Units, int64(len(w.triples))
 	w.picked = memory.Resize(w.picked, count)
 	for i := 0; i < count; { // Each epoch takes every triple once, in an order of its own.
-		epoch, at := (l.First+int64(i))/all, (l.First+int64(i))%all
+		epoch, at := (w.first+l.First+int64(i))/all, (w.first+l.First+int64(i))%all
 		for order := random.New(w.Seed, random.TripleOrder, uint64(epoch)); i < count && at < all; i, at = i+1, at+1 {
 			w.picked[i] = int64(order.Shuffled(int(at), int(all)))
 		}
 	}
-	kernel.Fetch(w.Triples, w.picked)
+	kernel.Fetch(w.triples, w.picked)
 
 	l.Vectors = memory.Resize(l.Vectors, 3*count+w.negatives)
 	ends, negatives, relations := l.Vectors[:2*count], l.Vectors[2*count:][:w.negatives], l.Vectors[2*count+w.negatives:]
-	strata := drawStrata(&l.Random, w.Entities, negatives)
+	strata := drawStrata(&l.Random, w.entities, negatives)
 	for i, at := range w.picked {
-		t := w.Triples[at]
-		ends[i].Row, ends[count+i].Row, relations[i].Row = t.Head, t.Tail, int32(w.Entities)+t.Relation
+		t := w.triples[at]
+		ends[i].Row, ends[count+i].Row, relations[i].Row = t.Head, t.Tail, int32(w.entities)+t.Relation
+	}
+	for i, v := range l.Vectors { // Here a scale is a factor for the rate.
+		if l.Vectors[i].Scale = 1; w.rates != nil {
+			l.Vectors[i].Scale = w.rates[v.Row]
+		}
 	}
 	if l.Work == nil {
 		l.Work = new(answers)
@@ -109,6 +114,6 @@ func (w *worker) descend(uses []kernel.Vector, gradients matrix.Matrix, rate flo
 	for i, use := range uses {
 		row, gradient := w.rows.Row(int(use.Row)), gradients.Padded(i)
 		row[w.width] += kernel.Active.Blend(gradient, 1, gradient, 0, gradient)
-		kernel.Active.Blend(row[:w.width], 1, row, -rate/root(row[w.width]+leastSquares), gradient)
+		kernel.Active.Blend(row[:w.width], 1, row, -rate*use.Scale/root(row[w.width]+leastSquares), gradient)
 	}
 }

@@ -13,10 +13,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/walkbeam/walkbeam/internal/progress"
-	"github.com/walkbeam/walkbeam/model/internal/schedule"
 	"github.com/walkbeam/walkbeam/model/internal/setting"
 	"github.com/walkbeam/walkbeam/model/ranking"
+	"github.com/walkbeam/walkbeam/model/training"
 	"github.com/walkbeam/walkbeam/model/triples"
 )
 
@@ -39,7 +38,7 @@ const (
 )
 
 // ErrDiverged reports that training made the vectors worse than random ones.
-var ErrDiverged = schedule.ErrDiverged
+var ErrDiverged = training.ErrDiverged
 
 // Params configures [Train]. Start from [Defaults].
 type Params struct {
@@ -101,42 +100,16 @@ type Result struct {
 
 // Train learns one vector for each entity and for each relation.
 func Train(ctx context.Context, facts Facts, params Params) (Result, error) {
-	if err := cmp.Or(params.Validate(), facts.check()); err != nil {
-		return Result{}, err
-	}
-	m, err := newModel(ctx, facts, params)
+	m, err := NewMethod(facts, params, training.Options{})
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Epochs: params.epochs(facts)}
-	for _, isolated := range m.isolated {
-		if isolated {
-			result.ZeroVectors++
-		}
-	}
-	units := int64(result.Epochs) * int64(len(facts.Triples))
-	job := schedule.Job{
-		Table: m.rows, Seed: params.Seed, Rate: params.LearningRate, Units: units,
-		Deal: schedule.Evenly(units, m.batch), NewWorker: m.newWorker,
-	}
-	var v *validator
-	if len(facts.Valid) > 0 {
-		if v, err = m.newValidator(ctx, units); err != nil {
-			return Result{}, err
-		}
-		job.Proceed = func(done int64) (bool, error) { return v.proceed(ctx, done) }
-	}
-
-	progress.Begin(ctx, "Training", units, "triples")
-	if result.Loss, err = job.Run(ctx); err != nil {
+	all, report, err := training.Learn(ctx, m)
+	if err != nil {
 		return Result{}, err
 	}
-	if v != nil {
-		result.Model, result.Epochs, result.ValidMRR = v.best, v.bestEpochs, v.scores
-	} else {
-		result.Model = m.vectors(m.rows.Values)
-	}
-	return result, cmp.Or(checkVectors(result.Model), m.checkLoss(result.Loss, units))
+	model := ranking.Model{Entities: all.Slice(0, facts.Entities), Relations: all.Slice(facts.Entities, all.Rows()), Norm: params.Norm}
+	return Result{model, cmp.Or(report.Epochs, m.Shape().Epochs), model.Entities.ZeroRows(), report.Loss(), report.Scores}, nil
 }
 
 func (f Facts) check() error {

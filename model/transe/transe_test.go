@@ -13,6 +13,7 @@ import (
 	"github.com/walkbeam/walkbeam/model/internal/schedule"
 	"github.com/walkbeam/walkbeam/model/matrix"
 	"github.com/walkbeam/walkbeam/model/ranking"
+	"github.com/walkbeam/walkbeam/model/training"
 	"github.com/walkbeam/walkbeam/model/triples"
 )
 
@@ -162,11 +163,13 @@ func TestNegativesAreDistinctEquallyLikelyAndFound(t *testing.T) {
 
 func TestEachEpochTakesEveryTripleOnce(t *testing.T) {
 	facts, _ := cube(t)
-	m, err := newModel(t.Context(), facts, Defaults())
+	m, err := NewMethod(facts, Defaults(), training.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	w, count := m.newWorker().(*worker), len(facts.Triples)
+	b := m.Shape().Round(0)[0]
+	rows, _, _ := m.Shape().NewRows(b)
+	w, count := m.(*method).newBucket(b, rows).newWorker().(*worker), len(facts.Triples)
 	var taken []int64
 	for len(taken) < 2*count {
 		w.Draw(&schedule.Lane{First: int64(len(taken)), Units: 50})

@@ -5,10 +5,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/model/internal/random"
+	"github.com/walkbeam/walkbeam/model/matrix"
 	"github.com/walkbeam/walkbeam/model/ranking"
+	"github.com/walkbeam/walkbeam/model/training"
 	"github.com/walkbeam/walkbeam/model/triples"
 )
 
@@ -23,20 +24,25 @@ const (
 
 // validator ranks the validation triples as training goes, and keeps the best vectors.
 type validator struct {
-	*model
+	*bucket
 	units  int64
 	sample []triples.Triple
 	known  ranking.Known
 
-	passed     int64 // Steps of the training that need no further check.
-	scores     []float64
-	best       ranking.Model
-	bestEpochs int
-	kept, next []float32 // The memory of best, and for the next check.
+	standing
+	best, now matrix.Matrix // The entities, then the relations.
 }
 
-func (m *model) newValidator(ctx context.Context, units int64) (v *validator, err error) {
-	v = &validator{model: m, units: units, sample: slices.Clone(m.Valid)}
+// standing is what the checks so far have found.
+type standing struct {
+	Passed     int64 // Steps of the training that need no further check.
+	Scores     []float64
+	BestEpochs int
+}
+
+func (b *bucket) newValidator(ctx context.Context, units int64) (v *validator, err error) {
+	m := b.method
+	v = &validator{bucket: b, units: units, sample: slices.Clone(m.Valid), best: matrix.New(b.rows.Own, m.Dim), now: matrix.New(b.rows.Own, m.Dim)}
 	slices.SortFunc(v.sample, triples.Compare) // So that the order of rows has no say.
 	if size := max(leastSample, mostComparisons/(2*m.Entities)); size < len(v.sample) {
 		all, order := v.sample, random.New(m.Seed, random.Validation, 0)
@@ -51,27 +57,44 @@ func (m *model) newValidator(ctx context.Context, units int64) (v *validator, er
 
 // proceed makes a check if one is due, and reports whether training should go on.
 func (v *validator) proceed(ctx context.Context, done int64) (bool, error) {
-	if done*checks/v.units == v.passed {
+	if done*checks/v.units == v.Passed {
 		return true, nil
 	}
-	v.passed, v.next = done*checks/v.units, memory.Resize(v.next, v.rows.Own*v.width)
-	now := v.vectors(v.next)
+	v.Passed = done * checks / v.units
+	clear(v.now.Values)
+	for row := range v.rows.Own {
+		side, node := training.Source, row
+		if row >= v.Entities {
+			side, node = training.Shared, row-v.Entities
+		}
+		v.Pack(side, node, v.rows.Padded(row), training.Node{Vector: v.now.Padded(row)})
+	}
+	now := ranking.Model{Entities: v.now.Slice(0, v.Entities), Relations: v.now.Slice(v.Entities, v.rows.Own), Norm: v.Norm}
 	ranks, err := ranking.Rank(progress.Without(ctx), now, v.sample, v.known)
 	if errors.Is(err, ranking.ErrNotFinite) {
 		return false, ErrDiverged
 	} else if err != nil {
 		return false, err
 	}
-	epochs := int((done-1)/int64(len(v.Triples)) + 1)
+	epochs := int((done-1)/int64(len(v.triples)) + 1)
 	progress.Notice(ctx, "epoch %d: filtered MRR %.4f on %d validation triples", epochs, ranks.Filtered.MRR, len(v.sample))
 
-	v.scores = append(v.scores, ranks.Filtered.MRR)
-	since := len(v.scores) - 1 - slices.Index(v.scores, slices.Max(v.scores))
+	v.Scores = append(v.Scores, ranks.Filtered.MRR)
+	since := len(v.Scores) - 1 - slices.Index(v.Scores, slices.Max(v.Scores))
 	if since == 0 {
-		v.best, v.bestEpochs, v.kept, v.next = now, epochs, v.next, v.kept
+		v.BestEpochs = epochs
+		copy(v.best.Values, v.now.Values)
 	}
 	if since == patience {
-		progress.Notice(ctx, "the MRR no longer improves; keeping the vectors of epoch %d", v.bestEpochs)
+		progress.Notice(ctx, "the MRR no longer improves; keeping the vectors of epoch %d", v.BestEpochs)
 	}
 	return since < patience, nil
+}
+
+// restore puts the best vectors back into the rows, and notes the checks in a report.
+func (v *validator) restore(report *training.Report) {
+	for row := range v.rows.Own {
+		copy(v.vector(int32(row)), v.best.Padded(row))
+	}
+	report.Scores, report.Epochs = v.Scores, v.BestEpochs
 }

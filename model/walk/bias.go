@@ -16,13 +16,13 @@ import (
 type bias struct {
 	back, away float64
 	ceiling    float64
-	arcs       arcFilter // Nil at q = 1, where it does not matter which arcs t has.
+	arcs       arcFilter // Empty at q = 1, where it does not matter which arcs t has.
 }
 
-func newBias(ctx context.Context, g *graph.Graph, params Params) (b *bias, err error) {
+func newBias(ctx context.Context, g *graph.Graph, params Params, spare int64) (b *bias, err error) {
 	b = &bias{back: 1 / params.P, away: 1 / params.Q, ceiling: max(1, 1/params.Q)}
 	if params.Q != 1 {
-		b.arcs, err = newArcFilter(ctx, g)
+		b.arcs, err = newArcFilter(ctx, g, spare)
 	}
 	return b, err
 }
@@ -131,15 +131,15 @@ func (g *group) propose(trails []trail) {
 		m, t := &moving[i], &trails[i]
 		t.candidate, t.height = neighbors[m.arc], m.random.Float64()*t.top
 	}
-	if arcs := g.bias.arcs; arcs != nil {
+	if arcs := g.bias.arcs; arcs.words != nil {
 		wanted := g.wanted[:len(trails)]
 		for i := range trails {
 			t := &trails[i]
-			wanted[i], t.bits = place(t.prevFirst, t.prevArcs, t.candidate)
+			wanted[i], t.bits = arcs.place(t.prevFirst, t.prevArcs, t.candidate)
 		}
-		kernel.Fetch(arcs, wanted)
+		kernel.Fetch(arcs.words, wanted)
 		for i, word := range wanted {
-			trails[i].bits &^= arcs[word]
+			trails[i].bits &^= arcs.words[word]
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"math"
 
 	"github.com/walkbeam/walkbeam/model/graph"
 	"github.com/walkbeam/walkbeam/model/internal/alias"
@@ -51,6 +52,15 @@ func (p Params) Validate() error {
 	return nil
 }
 
+// Shrunk returns the settings of a corpus of about the given share of the size: with fewer walks, and then
+// with shorter ones, of no fewer than least nodes.
+func (p Params) Shrunk(share float64, least int) Params {
+	walks := share * float64(p.Walks)
+	p.Walks = int(math.Ceil(walks))
+	p.Length = min(p.Length, max(least, int(math.Ceil(walks*float64(p.Length)/float64(p.Walks)))))
+	return p
+}
+
 // Walker draws the walks of one graph. It is safe for concurrent use.
 type Walker struct {
 	graph  *graph.Graph
@@ -65,6 +75,12 @@ const nodesPerTask = 1 << 12
 
 // New prepares to walk g, in time and memory proportional to its edges.
 func New(ctx context.Context, g *graph.Graph, params Params) (*Walker, error) {
+	return NewWithin(ctx, g, params, math.MaxInt64)
+}
+
+// NewWithin is [New] with a bound on the bytes that only make biased walks faster, of which it can use one for
+// each arc. The walks are the same.
+func NewWithin(ctx context.Context, g *graph.Graph, params Params, spare int64) (*Walker, error) {
 	if err := params.Validate(); err != nil {
 		return nil, err
 	}
@@ -74,7 +90,7 @@ func New(ctx context.Context, g *graph.Graph, params Params) (*Walker, error) {
 		return nil, err
 	}
 	if params.P != 1 || params.Q != 1 {
-		w.bias, err = newBias(ctx, g, params)
+		w.bias, err = newBias(ctx, g, params, spare)
 	}
 	return w, err
 }

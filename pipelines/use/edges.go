@@ -9,7 +9,6 @@ import (
 	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/fault"
-	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/model/graph"
 	"github.com/walkbeam/walkbeam/model/ids"
@@ -30,7 +29,7 @@ func (in *Edges) rows(ctx context.Context, preferred ...edgetable.Options) (rows
 	if len(in.Paths) == 0 {
 		return rows, fault.Usage.Errorf("no edge table was given")
 	}
-	files, err := source.Find(ctx, in.Paths)
+	files, err := in.Read.Find(ctx, in.Paths)
 	if err != nil {
 		return rows, err
 	}
@@ -44,7 +43,7 @@ func (in *Edges) rows(ctx context.Context, preferred ...edgetable.Options) (rows
 	if err != nil {
 		return rows, err
 	}
-	in.Graph.Directed = in.Graph.Directed || plan.Directed
+	in.Graph = plan.GraphParams(in.Graph)
 	for _, notice := range plan.Notices {
 		progress.Notice(ctx, "%s", notice)
 	}

@@ -67,19 +67,14 @@ func Open(ctx context.Context, location string) (*Embedding, error) {
 // finishedManifest returns the manifest of an output folder that holds the whole of a table, nil for a
 // path that is no output folder, and otherwise an error.
 func finishedManifest(ctx context.Context, home, table string) (*output.Manifest, error) {
-	m, err := output.ReadManifest(ctx, home)
-	if fault.KindOf(err) == fault.NoInput {
+	m, err := output.ReadFinished(ctx, home)
+	if m == nil && fault.KindOf(err) == fault.NoInput {
 		if begun, err := output.Begun(ctx, home); err != nil || !begun {
 			return nil, err
 		}
 		return nil, fault.NoInput.Errorf("%s is unfinished: its run is under way, or was stopped and must be run again", home)
 	} else if err != nil {
 		return nil, err
-	}
-	if marked, err := storage.Exists(ctx, storage.Join(home, output.SuccessName)); err != nil {
-		return nil, err
-	} else if !marked {
-		return nil, fault.NoInput.Errorf("%s is unfinished: it has no %s", home, output.SuccessName)
 	}
 	listed := filesOf(m, table)
 	if len(listed) == 0 {
@@ -133,7 +128,7 @@ func (e *Embedding) nonZero(nodeType string) ([]int32, error) {
 }
 
 func (e *Embedding) isZero(row int32) bool {
-	return !slices.ContainsFunc(e.Matrix.Row(int(row)), func(value float32) bool { return value != 0 })
+	return matrix.IsZero(e.Matrix.Row(int(row)))
 }
 
 // protect refuses to write at a path where that would spoil the table or its output folder.

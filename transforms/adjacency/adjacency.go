@@ -23,15 +23,16 @@ func init() {
 // Graph describes a stored graph.
 type Graph struct {
 	Path string // A file that [stagefile.ReadGraph] reads.
-	output.Facts
-	Digest  string
-	LastBad string
+	edges.Built
+
+	// Names, if set, is a file that [stagefile.ReadNodes] reads, of what its nodes are known by from run to run.
+	Names string `json:",omitempty"`
 }
 
 // Params configures [Build].
 type Params struct {
 	Graph graph.Params
-	Dir   string // Where the graph goes. Every worker must reach it. Required.
+	edges.Building
 }
 
 // Build turns a PCollection<edges.Shard> into a PCollection<Graph> of one element.
@@ -44,26 +45,23 @@ func Build(s beam.Scope, shards beam.PCollection, params Params) beam.PCollectio
 
 type buildFn struct{ Params Params }
 
-func (fn *buildFn) ProcessElement(ctx context.Context, _ string, next func(*edges.Shard) bool) (built Graph, err error) {
-	err = stage.Do(ctx, func() error {
-		built, err = fn.build(ctx, stage.All(next))
-		return err
-	})
-	return built, err
+func (fn *buildFn) ProcessElement(ctx context.Context, _ string, next func(*edges.Shard) bool) (Graph, error) {
+	return stage.Alone(ctx, stage.All(next), fn.build)
 }
 
-func (fn *buildFn) build(ctx context.Context, shards []edges.Shard) (Graph, error) {
-	rows, release, err := edges.Open(ctx, shards)
-	if err != nil {
-		return Graph{}, err
-	}
-	defer release()
-	g, facts, err := edgegraph.Build(ctx, rows, fn.Params.Graph)
-	if err != nil {
-		return Graph{}, err
-	}
-	stage.Count(ctx, map[string]int64{"rows_read": facts.Rows.Read, "rows_bad": facts.Rows.Bad, "nodes": facts.Nodes, "edges": facts.Edges})
-	built := Graph{Path: storage.Join(fn.Params.Dir, "graph.arrow"), Facts: facts, LastBad: rows.Bad.Last}
-	built.Digest, err = stagefile.WriteGraph(ctx, built.Path, g)
-	return built, err
+func (fn *buildFn) build(ctx context.Context, shards []edges.Shard) (g Graph, err error) {
+	g.Path = storage.Join(fn.Params.Dir, "graph.arrow")
+	g.Built, err = edges.Builder[stagefile.Graph]{
+		AtOnce: func(ctx context.Context, rows edgegraph.Rows) (stagefile.Graph, output.Facts, error) {
+			return edgegraph.Build(ctx, rows, fn.Params.Graph)
+		},
+		Outside: func(o *edgegraph.Outside, ctx context.Context, rows edgegraph.Stored) (stagefile.Graph, output.Facts, error) {
+			return o.Build(ctx, rows, fn.Params.Graph)
+		},
+		Size: edgegraph.SizeOf,
+		Store: func(ctx context.Context, built stagefile.Graph) (string, error) {
+			return stagefile.WriteGraph(ctx, g.Path, built)
+		},
+	}.Build(ctx, shards, fn.Params.Building)
+	return g, err
 }

@@ -45,7 +45,7 @@ type planFn struct{ Options edgetable.Options }
 
 func (fn *planFn) ProcessElement(ctx context.Context, _ string, next func(*string) bool, emit func(edgetable.Split)) error {
 	var plan *edgetable.Plan
-	err := stage.Do(ctx, func() error {
+	err := stage.Do(ctx, func(ctx context.Context) error {
 		inputs, err := source.Find(ctx, stage.All(next))
 		if err == nil {
 			plan, err = edgetable.NewPlan(ctx, inputs, fn.Options)
@@ -98,7 +98,7 @@ func (fn *spillFn) flush(ctx context.Context) error {
 	if fn.writer == nil {
 		return nil
 	}
-	return stage.Do(ctx, func() error {
+	return stage.Do(ctx, func(ctx context.Context) error {
 		if err := fn.writer.Close(); err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/io/table"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 	"github.com/walkbeam/walkbeam/transforms/stage"
 )
 
@@ -30,43 +31,23 @@ type Shard struct {
 	// NodePaths are files that [stagefile.ReadNodes] reads, of nodes that exist even if no row names them.
 	NodePaths []string
 
+	Extent     edgegraph.Extent
 	Bad        table.BadRows
 	MaxBadRows int64 // Over all shards.
 }
 
-// Open maps the rows of all shards, in the order of their splits. They are valid until release.
-func Open(ctx context.Context, shards []Shard) (rows edgegraph.Rows, release func(), err error) {
-	var releases []func()
-	release = func() {
-		for _, each := range releases {
-			each()
-		}
-	}
+// Stored returns the rows of all shards, in the order of their splits.
+func Stored(shards []Shard) (rows edgegraph.Stored, err error) {
 	slices.SortFunc(shards, func(a, b Shard) int { return a.Number - b.Number })
 	rows.Source = shards[0].Source
 	for _, shard := range shards {
 		if err := rows.Bad.Add(shard.Bad, shard.MaxBadRows); err != nil {
-			release()
-			return rows, nil, err
+			return rows, err
 		}
-		for _, path := range shard.Paths {
-			chunk, unmap, err := stagefile.ReadEdges(ctx, path)
-			if err != nil {
-				release()
-				return rows, nil, err
-			}
-			rows.Chunks, releases = append(rows.Chunks, chunk), append(releases, unmap)
-		}
-		for _, path := range shard.NodePaths {
-			nodes, unmap, err := stagefile.ReadNodes(ctx, path)
-			if err != nil {
-				release()
-				return rows, nil, err
-			}
-			rows.Nodes, releases = append(rows.Nodes, nodes), append(releases, unmap)
-		}
+		rows.Edges, rows.Nodes = append(rows.Edges, shard.Paths...), append(rows.Nodes, shard.NodePaths...)
+		rows.Add(shard.Extent)
 	}
-	return rows, release, nil
+	return rows, nil
 }
 
 // Params configures [Read].
@@ -80,7 +61,7 @@ type Params struct {
 func Read(s beam.Scope, splits beam.PCollection, params Params) beam.PCollection {
 	s = s.Scope("edges.Read")
 	stage.Check("edges.Read", params.Dir, params.Options.Validate())
-	return beam.ParDo(s, &readFn{Params: params}, beam.Reshuffle(s, splits))
+	return beam.ParDo(s, &readFn{Params: params}, stage.Spread(s, splits))
 }
 
 type readFn struct {
@@ -89,7 +70,7 @@ type readFn struct {
 }
 
 func (fn *readFn) ProcessElement(ctx context.Context, split edgetable.Split, _ func(Shard)) error {
-	return fn.pool.Go(ctx, func(ctx context.Context) ([]Shard, error) {
+	return fn.pool.Go(ctx, needs.Reading(), func(ctx context.Context) ([]Shard, error) {
 		shard, err := fn.read(ctx, split)
 		return []Shard{shard}, err
 	})
@@ -107,7 +88,7 @@ func (fn *readFn) read(ctx context.Context, split edgetable.Split) (shard Shard,
 	}
 	flush := func() (err error) {
 		defer held.Reset()
-		if held.Len() > 0 {
+		if shard.Extent.Add(edgegraph.ExtentOf(held)); held.Len() > 0 {
 			err = stagefile.WriteEdges(ctx, addPath(&shard.Paths), held)
 		}
 		if err == nil && held.Nodes.Len() > 0 {

@@ -20,6 +20,7 @@ import (
 	"github.com/walkbeam/walkbeam/model/collection"
 	"github.com/walkbeam/walkbeam/model/graph"
 	"github.com/walkbeam/walkbeam/model/ids"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 	"github.com/walkbeam/walkbeam/transforms/stage"
 )
 
@@ -44,9 +45,9 @@ type Params struct {
 func Build(s beam.Scope, rows beam.PCollection, params Params) beam.PCollection {
 	s = s.Scope("graphs.Build")
 	stage.Check("graphs.Build", params.Dir, params.Graph.Validate(), table.ValidateRules(params.IDType, 0))
-	batches := beam.Reshuffle(s, beam.ParDo(s, &batchFn{}, stage.Gather(s, rows)))
+	batches := stage.Spread(s, beam.ParDo(s, &batchFn{}, stage.Gather(s, rows)))
 	files := beam.ParDo(s, &sortFn{Dir: storage.Join(params.Dir, SortedFolder)}, batches)
-	ranges := beam.Reshuffle(s, beam.ParDo(s, &cutFn{params}, stage.Gather(s, files)))
+	ranges := stage.Spread(s, beam.ParDo(s, &cutFn{params}, stage.Gather(s, files)))
 	return beam.ParDo(s, collect, stage.Gather(s, beam.ParDo(s, &buildFn{Params: params}, ranges)))
 }
 
@@ -72,7 +73,7 @@ func (fn *cutFn) ProcessElement(ctx context.Context, _ string, next func(*sorted
 		Of:    int(max(rows/fileRows+1, min(leastShards, rows/leastRows))),
 		Files: storage.Join(fn.Params.Dir, SortedFolder, "files.json"),
 	}
-	err := stage.Do(ctx, func() error { return storage.WriteJSON(ctx, r.Files, files) })
+	err := stage.Do(ctx, func(ctx context.Context) error { return storage.WriteJSON(ctx, r.Files, files) })
 	for ; r.Number < r.Of && err == nil; r.Number++ {
 		emit(r)
 	}
@@ -83,7 +84,7 @@ func (fn *cutFn) ProcessElement(ctx context.Context, _ string, next func(*sorted
 func (r hashRange) of(rows edgetable.Rows) edgetable.Rows {
 	start := func(number int) int {
 		return sort.Search(rows.Len(), func(i int) bool {
-			holder, _ := bits.Mul64(collection.Hash(&rows.Keys, i), uint64(r.Of))
+			holder, _ := bits.Mul64(rows.Keys.Hash(i), uint64(r.Of))
 			return int(holder) >= number
 		})
 	}
@@ -110,7 +111,7 @@ type parent struct {
 }
 
 func (fn *buildFn) ProcessElement(ctx context.Context, r hashRange, _ func(built)) error {
-	return fn.pool.Go(ctx, func(ctx context.Context) ([]built, error) {
+	return fn.pool.Go(ctx, needs.Graphs(needs.Size{}), func(ctx context.Context) ([]built, error) {
 		var files []sorted
 		if err := storage.ReadJSON(ctx, r.Files, &files); err != nil {
 			return nil, err
@@ -124,8 +125,7 @@ func (fn *buildFn) ProcessElement(ctx context.Context, r hashRange, _ func(built
 }
 
 func (fn *buildFn) FinishBundle(emit func(built)) error {
-	defer fn.parent.Close()
-	return fn.pool.Finish(emit)
+	return fn.pool.Finish(emit, &fn.parent)
 }
 
 func (fn *buildFn) build(ctx context.Context, r hashRange, files []sorted) ([]built, error) {

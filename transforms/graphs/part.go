@@ -50,7 +50,7 @@ func (c Collection) Parts(dir string, bytesPerGraph int) (parts []Part) {
 // written, by [Collection.Parts], and shares them out.
 func Cut(s beam.Scope, collection beam.PCollection, dir string, bytesPerGraph int) beam.PCollection {
 	s = s.Scope("graphs.Cut")
-	return beam.Reshuffle(s, beam.ParDo(s, &partsFn{dir, bytesPerGraph}, collection))
+	return stage.Spread(s, beam.ParDo(s, &partsFn{dir, bytesPerGraph}, collection))
 }
 
 type partsFn struct {

@@ -12,6 +12,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/collection"
 	"github.com/walkbeam/walkbeam/model/ids"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 	"github.com/walkbeam/walkbeam/transforms/stage"
 )
 
@@ -59,7 +60,7 @@ func (*batchFn) ProcessElement(ctx context.Context, _ string, next func(*Rows) b
 	slices.SortFunc(all, func(a, b Rows) int { return a.Number - b.Number })
 	var files [holdsGraphs + 1][]unsorted
 	in := input{Source: all[0].Source}
-	err := stage.Do(ctx, func() error {
+	err := stage.Do(ctx, func(ctx context.Context) error {
 		for _, rows := range all {
 			if err := in.Bad.Add(rows.Bad, rows.MaxBadRows); err != nil {
 				return err
@@ -93,7 +94,7 @@ func (*batchFn) ProcessElement(ctx context.Context, _ string, next func(*Rows) b
 	return err
 }
 
-// sorted is a file whose rows are in ascending order of the [collection.Hash] of their keys.
+// sorted is a file whose rows are in ascending order of the [ids.Column.Hash] of their keys.
 type sorted struct {
 	Path              string
 	Holds             holding
@@ -109,7 +110,7 @@ type sortFn struct {
 }
 
 func (fn *sortFn) ProcessElement(ctx context.Context, b batch, _ func(sorted)) error {
-	return fn.pool.Go(ctx, func(ctx context.Context) (files []sorted, err error) {
+	return fn.pool.Go(ctx, needs.Graphs(needs.Size{}), func(ctx context.Context) (files []sorted, err error) {
 		var held edgetable.Rows
 		for i, file := range b.Files {
 			if err := file.appendTo(ctx, &held); err != nil {

@@ -41,7 +41,7 @@ func (fn *readTUFn) ProcessElement(ctx context.Context, d tufolder.Dataset, emit
 	edges.MaxBadRows = fn.Params.MaxBadRows
 	members := edges // So that nodes with no edge are kept.
 	members.Number, members.Members = 1, true
-	err := stage.Do(ctx, func() error {
+	err := stage.Do(ctx, func(ctx context.Context) error {
 		nodes, graphs, err := d.Nodes(ctx)
 		if err != nil {
 			return err
@@ -72,7 +72,7 @@ type readMembersFn struct{ Dir string }
 func (fn *readMembersFn) ProcessElement(ctx context.Context, members graphtable.Members) (Rows, error) {
 	w := NewRowWriter(fn.Dir, 0, members.Path)
 	w.Members = true
-	err := stage.Do(ctx, func() error {
+	err := stage.Do(ctx, func(ctx context.Context) error {
 		subgraphs, nodes, err := members.Read(ctx)
 		if err != nil {
 			return err

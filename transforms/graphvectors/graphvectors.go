@@ -6,6 +6,7 @@
 package graphvectors
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -25,6 +26,7 @@ import (
 	"github.com/walkbeam/walkbeam/model/role"
 	"github.com/walkbeam/walkbeam/model/skipgram"
 	"github.com/walkbeam/walkbeam/model/walk"
+	"github.com/walkbeam/walkbeam/transforms/changes"
 	"github.com/walkbeam/walkbeam/transforms/graphs"
 	"github.com/walkbeam/walkbeam/transforms/stage"
 	"github.com/walkbeam/walkbeam/transforms/vectors"
@@ -52,7 +54,8 @@ const (
 type Model struct {
 	Collection graphs.Collection
 	Kind       Kind
-	Vectors    vectors.Model
+	Vectors    vectors.Model // Of roles or patterns it has only the dimensions and the summary.
+	Path       string        // The file of those.
 
 	Training awe.Params // The length only matters for patterns.
 	Labels   string     // For roles, as in [RoleParams].
@@ -64,6 +67,8 @@ type RoleParams struct {
 	SkipGram skipgram.Params // Required; start from [skipgram.Defaults].
 	Labels   string          // A file that [stagefile.ReadLabels] reads, if nodes have labels.
 	Dir      string          // Where the model goes. Every worker must reach it. Required.
+
+	Earlier changes.Earlier // If set, its model is used as it is, and none is trained.
 }
 
 // TrainRoles turns a PCollection<graphs.Collection> of one element into a PCollection<Model> of the roles of
@@ -79,19 +84,43 @@ type rolesFn struct{ Params RoleParams }
 func (fn *rolesFn) ProcessElement(ctx context.Context, c graphs.Collection) (Model, error) {
 	p := fn.Params
 	model := Model{Collection: c, Kind: OfRoles, Training: awe.Params{Params: p.SkipGram}, Labels: p.Labels}
-	err := stage.Do(ctx, func() error {
-		sample, err := readSample(ctx, c, p.Labels)
-		if err != nil {
-			return err
-		}
-		roles, result, err := role.Train(ctx, sample, p.Walk, p.SkipGram)
-		if err != nil {
-			return err
-		}
-		model.Vectors = describe(storage.Join(p.Dir, "roles.arrow"), result)
-		return stagefile.WriteRoles(ctx, model.Vectors.Path, roles)
+	return stage.Alone(ctx, model, func(ctx context.Context, model Model) (Model, error) {
+		err := learn(ctx, &model, p.Dir, p.Earlier, stagefile.ReadRoles, stagefile.WriteRoles,
+			func(sample *collection.Set) (role.Model, skipgram.Result, error) {
+				return role.Train(ctx, sample, p.Walk, p.SkipGram)
+			})
+		return model, err
 	})
-	return model, err
+}
+
+// learn stores what all graphs share in the folder dir: that of an earlier model, or else what train makes of a sample.
+func learn[Shared any](ctx context.Context, m *Model, dir string, earlier changes.Earlier,
+	read func(context.Context, string) (Shared, func(), error), write func(context.Context, string, Shared) error,
+	train func(*collection.Set) (Shared, skipgram.Result, error),
+) error {
+	m.Path, m.Vectors.Dim, m.Vectors.InstructionSet = storage.Join(dir, string(m.Kind)+".arrow"), m.Training.Dim, matrix.InstructionSet()
+	if earlier != nil {
+		paths, err := earlier.Files(string(m.Kind))
+		if err = cmp.Or(err, earlier.Verify(ctx)); err != nil {
+			return err
+		}
+		shared, release, err := read(ctx, paths[0])
+		if err != nil {
+			return err
+		}
+		defer release()
+		return write(ctx, m.Path, shared)
+	}
+	sample, err := readSample(ctx, m.Collection, m.Labels)
+	if err != nil {
+		return err
+	}
+	shared, result, err := train(sample)
+	if err != nil {
+		return err
+	}
+	m.Vectors.Epochs, m.Vectors.Loss = result.Epochs, result.Loss
+	return write(ctx, m.Path, shared)
 }
 
 // AWEParams configures [TrainAWE].
@@ -99,6 +128,8 @@ type AWEParams struct {
 	AWE      awe.Params // Required.
 	Patterns string     // Where the table of the patterns' vectors goes. Required.
 	Dir      string     // Where the model goes. Every worker must reach both. Required.
+
+	Earlier changes.Earlier // If set, its model is used as it is, and none is trained.
 }
 
 // TrainAWE turns a PCollection<graphs.Collection> of one element into a PCollection<Model> of its anonymous
@@ -113,20 +144,14 @@ type aweFn struct{ Params AWEParams }
 
 func (fn *aweFn) ProcessElement(ctx context.Context, c graphs.Collection) (Model, error) {
 	p := fn.Params
-	model := Model{Collection: c, Kind: OfPatterns, Training: p.AWE}
-	err := stage.Do(ctx, func() error {
-		sample, err := readSample(ctx, c, "")
-		if err != nil {
-			return err
-		}
-		trained, result, err := awe.Train(ctx, sample, p.AWE)
-		if err != nil {
-			return err
-		}
-		model.Vectors = describe(storage.Join(p.Dir, "awe.arrow"), result)
-		return errors.Join(stagefile.WriteAWE(ctx, model.Vectors.Path, trained), writePatterns(ctx, p, trained))
+	write := func(ctx context.Context, path string, trained awe.Model) error {
+		return errors.Join(stagefile.WriteAWE(ctx, path, trained), writePatterns(ctx, p, trained))
+	}
+	return stage.Alone(ctx, Model{Collection: c, Kind: OfPatterns, Training: p.AWE}, func(ctx context.Context, model Model) (Model, error) {
+		err := learn(ctx, &model, p.Dir, p.Earlier, stagefile.ReadAWE, write,
+			func(sample *collection.Set) (awe.Model, skipgram.Result, error) { return awe.Train(ctx, sample, p.AWE) })
+		return model, err
 	})
-	return model, err
 }
 
 // writePatterns writes a row for each pattern that was trained.
@@ -139,13 +164,6 @@ func writePatterns(ctx context.Context, params AWEParams, m awe.Model) error {
 		}
 	}
 	return vectortable.Write(ctx, stage.PartName(params.Patterns, 0, ".parquet"), names, table)
-}
-
-func describe(path string, r skipgram.Result) vectors.Model {
-	return vectors.Model{
-		Path: path, Nodes: r.Vectors.Rows(), Dim: r.Vectors.Dim,
-		InstructionSet: matrix.InstructionSet(), Epochs: r.Epochs, Loss: r.Loss,
-	}
 }
 
 func readSample(ctx context.Context, c graphs.Collection, labels string) (*collection.Set, error) {

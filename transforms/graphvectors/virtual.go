@@ -2,9 +2,11 @@ package graphvectors
 
 import (
 	"context"
+	"errors"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/io/storage"
@@ -35,12 +37,8 @@ func AddVirtualNodes(s beam.Scope, subgraphs beam.PCollection, params VirtualPar
 
 type joinFn struct{ Params VirtualParams }
 
-func (fn *joinFn) ProcessElement(ctx context.Context, c graphs.Collection) (joined adjacency.Graph, err error) {
-	err = stage.Do(ctx, func() error {
-		joined, err = fn.join(ctx, c)
-		return err
-	})
-	return joined, err
+func (fn *joinFn) ProcessElement(ctx context.Context, c graphs.Collection) (adjacency.Graph, error) {
+	return stage.Alone(ctx, c, fn.join)
 }
 
 func (fn *joinFn) join(ctx context.Context, c graphs.Collection) (adjacency.Graph, error) {
@@ -49,7 +47,7 @@ func (fn *joinFn) join(ctx context.Context, c graphs.Collection) (adjacency.Grap
 		return adjacency.Graph{}, err
 	}
 	defer release()
-	groups, err := membersOf(ctx, c, parent.IDs)
+	groups, names, err := membersOf(ctx, c, parent.IDs)
 	if err != nil {
 		return adjacency.Graph{}, err
 	}
@@ -60,30 +58,37 @@ func (fn *joinFn) join(ctx context.Context, c graphs.Collection) (adjacency.Grap
 	for v := range int64(g.Nodes()) {
 		g.IDs.Ints = append(g.IDs.Ints, v)
 	}
-	joined := adjacency.Graph{Path: storage.Join(fn.Params.Dir, "graph.arrow"), Facts: fn.Params.Parent.Facts}
+	joined := adjacency.Graph{Path: storage.Join(fn.Params.Dir, "graph.arrow"), Names: storage.Join(fn.Params.Dir, "names.arrow")}
+	joined.Facts, joined.Size = fn.Params.Parent.Facts, edgegraph.SizeOf(g)
 	joined.Nodes, joined.Edges, joined.IDType = int64(g.Nodes()), joined.Edges+c.Nodes, ids.Int64
 	joined.Digest, err = stagefile.WriteGraph(ctx, joined.Path, g)
-	return joined, err
+	return joined, errors.Join(err, stagefile.WriteNodes(ctx, joined.Names, names))
 }
 
-// membersOf returns the nodes of each subgraph, as positions in nodes.
-func membersOf(ctx context.Context, c graphs.Collection, nodes ids.Column) (groups [][]int32, err error) {
+// membersOf returns the nodes of each subgraph, as positions in nodes. It also returns a name for each of
+// nodes and then for each subgraph.
+func membersOf(ctx context.Context, c graphs.Collection, nodes ids.Column) (groups [][]int32, names ids.Column, err error) {
+	const mark = "\xfe" // No id has it.
+	names = ids.Strings()
+	names.Append(nodes)
+	names.Inner = ids.String // They are not all text.
 	index, err := ids.IndexOf(nodes)
 	if err != nil {
-		return nil, err
+		return nil, names, err
 	}
 	for _, shard := range c.Shards {
 		set, release, err := shard.Open(ctx)
 		if err != nil {
-			return nil, err
+			return nil, names, err
 		}
 		positions, err := set.Locate(index, "is not in the graph")
 		for i := 0; i < set.Len() && err == nil; i++ {
 			groups = append(groups, positions[set.Starts[i]:set.Starts[i+1]])
+			names.AppendString([]byte(mark + set.IDs.Text(i)))
 		}
 		if release(); err != nil {
-			return nil, fault.BadData.Wrap(err)
+			return nil, names, fault.BadData.Wrap(err)
 		}
 	}
-	return groups, nil
+	return groups, names, nil
 }

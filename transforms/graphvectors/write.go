@@ -2,7 +2,6 @@ package graphvectors
 
 import (
 	"context"
-	"math"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/walkbeam/walkbeam/model/pool"
 	"github.com/walkbeam/walkbeam/model/role"
 	"github.com/walkbeam/walkbeam/transforms/graphs"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 	"github.com/walkbeam/walkbeam/transforms/stage"
 )
 
@@ -55,7 +55,7 @@ type Part struct {
 func Write(s beam.Scope, model beam.PCollection, params WriteParams) beam.PCollection {
 	s = s.Scope("graphvectors.Write")
 	stage.Check("graphvectors.Write", params.Dir)
-	return beam.ParDo(s, &writeFn{Params: params}, beam.Reshuffle(s, beam.ParDo(s, &cutFn{params.Dir}, model)))
+	return beam.ParDo(s, &writeFn{Params: params}, stage.Spread(s, beam.ParDo(s, &cutFn{params.Dir}, model)))
 }
 
 type cutFn struct{ Dir string }
@@ -84,7 +84,7 @@ type opened struct {
 }
 
 func (fn *writeFn) ProcessElement(ctx context.Context, part Part, _ func(Part)) error {
-	return fn.pool.Go(ctx, func(ctx context.Context) ([]Part, error) {
+	return fn.pool.Go(ctx, needs.Graphs(needs.Size{}), func(ctx context.Context) ([]Part, error) {
 		set, release, err := part.Shard.Open(ctx)
 		if err != nil {
 			return nil, err
@@ -96,8 +96,7 @@ func (fn *writeFn) ProcessElement(ctx context.Context, part Part, _ func(Part)) 
 }
 
 func (fn *writeFn) FinishBundle(emit func(Part)) error {
-	defer fn.model.Close()
-	return fn.pool.Finish(emit)
+	return fn.pool.Finish(emit, &fn.model)
 }
 
 func (fn *writeFn) write(ctx context.Context, set *collection.Set, part *Part) error {
@@ -122,7 +121,7 @@ func (fn *writeFn) write(ctx context.Context, set *collection.Set, part *Part) e
 		return err
 	}
 	for i := range vectors.Rows() {
-		if !(matrix.Length(vectors.Row(i)) < math.Inf(1)) {
+		if !matrix.Finite(vectors.Row(i)) {
 			return fault.BadData.Errorf("the vectors of the nodes of %q do not add up to finite values", set.IDs.Text(part.From+i))
 		}
 	}
@@ -130,13 +129,13 @@ func (fn *writeFn) write(ctx context.Context, set *collection.Set, part *Part) e
 }
 
 func open(ctx context.Context, model Model) (o opened, release func(), err error) {
-	switch path := model.Vectors.Path; model.Kind {
+	switch path := model.Path; model.Kind {
 	case OfRoles:
 		o.roles, release, err = stagefile.ReadRoles(ctx, path)
 	case OfPatterns:
 		o.patterns, release, err = stagefile.ReadAWE(ctx, path)
 	default:
-		if o.nodes, release, err = stagefile.ReadVectors(ctx, path); err == nil && model.Kind == OfNodes {
+		if o.nodes, release, err = model.Vectors.Read(ctx); err == nil && model.Kind == OfNodes {
 			if model.Collection.IDType == ids.String { // Then 7 matches "7".
 				o.nodes.IDs = o.nodes.IDs.AsStrings()
 			}

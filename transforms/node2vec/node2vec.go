@@ -3,6 +3,8 @@
 package node2vec
 
 import (
+	"crypto/rand"
+
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/walkbeam/walkbeam/io/output"
@@ -11,6 +13,7 @@ import (
 	"github.com/walkbeam/walkbeam/model/skipgram"
 	"github.com/walkbeam/walkbeam/model/walk"
 	"github.com/walkbeam/walkbeam/transforms/adjacency"
+	"github.com/walkbeam/walkbeam/transforms/edges"
 	"github.com/walkbeam/walkbeam/transforms/stage"
 	"github.com/walkbeam/walkbeam/transforms/vectors"
 	"github.com/walkbeam/walkbeam/transforms/vocabulary"
@@ -23,6 +26,8 @@ type Params struct {
 	Walk     walk.Params
 	SkipGram skipgram.Params
 	Refine   bool
+
+	Partitions int // Of the model, if it does not fit in one worker's memory. Zero is one.
 
 	// Dir is where the shards and the table go. Every worker must reach it, and the caller removes it.
 	Dir string
@@ -39,10 +44,14 @@ func Embed(s beam.Scope, shards beam.PCollection, params Params) beam.PCollectio
 	s = s.Scope("node2vec.Embed")
 	stage.Check("node2vec.Embed", params.Dir)
 	in := func(name string) string { return storage.Join(params.Dir, name) }
-	g := adjacency.Build(s, shards, adjacency.Params{Graph: params.Graph, Dir: in("graph")})
+	g := adjacency.Build(s, shards, adjacency.Params{Graph: params.Graph, Building: edges.Building{Dir: in("graph")}})
 	corpus := walks.Generate(s, g, walks.Params{Walk: params.Walk, Dir: in(output.Walks)})
 	counted := vocabulary.Count(s, corpus, vocabulary.Params{Dir: in("vocabulary")})
-	model := vectors.Train(s, counted, vectors.TrainParams{SkipGram: params.SkipGram, Dir: in("model")})
+	setup := vectors.Setup{Partitions: params.Partitions, Dir: in("model")}
+	if params.Partitions > 1 { // Under a new name, so that no run takes another's rounds for its own.
+		setup.Work = in("rounds-" + rand.Text())
+	}
+	model := vectors.Train(s, vectors.SkipGram(s, counted, params.SkipGram, setup), params.Partitions)
 	if params.Refine {
 		model = vectors.Refine(s, model, vectors.RefineParams{Dir: in("model")})
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/walkbeam/walkbeam/model/collection"
 	"github.com/walkbeam/walkbeam/model/matrix"
 	"github.com/walkbeam/walkbeam/transforms/graphs"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 	"github.com/walkbeam/walkbeam/transforms/stage"
 )
 
@@ -65,8 +66,8 @@ func count(s beam.Scope, name string, collection beam.PCollection, w writer) bea
 	s = s.Scope(name)
 	stage.Check(name, min(w.Params.Dir, w.Params.Work), w.Params.Walks.Validate())
 	parts, shares := beam.ParDo2(s, &cutFn{w.Params}, collection)
-	whole := beam.ParDo(s, &countFn{Writer: w}, beam.Reshuffle(s, parts))
-	counted := beam.ParDo(s, &shareFn{Params: w.Params}, beam.Reshuffle(s, shares))
+	whole := beam.ParDo(s, &countFn{Writer: w}, stage.Spread(s, parts))
+	counted := beam.ParDo(s, &shareFn{Params: w.Params}, stage.Spread(s, shares))
 	merged := beam.ParDo(s, &mergeFn{Writer: w}, beam.GroupByKey(s, beam.ParDo(s, byPart, counted)))
 	return beam.Flatten(s, whole, merged)
 }
@@ -119,7 +120,7 @@ type countFn struct {
 }
 
 func (fn *countFn) ProcessElement(ctx context.Context, part graphs.Part, _ func(graphs.Part)) error {
-	return fn.pool.Go(ctx, part.Work(func(ctx context.Context, set *collection.Set, part *graphs.Part) error {
+	return fn.pool.Go(ctx, needs.Graphs(needs.Size{}), part.Work(func(ctx context.Context, set *collection.Set, part *graphs.Part) error {
 		all, err := tally(ctx, set, share{Part: *part, Of: 1}, fn.Writer.Params.Walks)
 		if err != nil {
 			return err
@@ -136,7 +137,7 @@ type shareFn struct {
 }
 
 func (fn *shareFn) ProcessElement(ctx context.Context, s share, _ func(share)) error {
-	return fn.pool.Go(ctx, func(ctx context.Context) ([]share, error) {
+	return fn.pool.Go(ctx, needs.Graphs(needs.Size{}), func(ctx context.Context) ([]share, error) {
 		_, err := s.Part.Work(func(ctx context.Context, set *collection.Set, _ *graphs.Part) error {
 			some, err := tally(ctx, set, s, fn.Params.Walks)
 			if err != nil {
@@ -158,7 +159,7 @@ type mergeFn struct {
 // ProcessElement adds shares in any order, which is exact: they are whole numbers, or all but one are zero.
 func (fn *mergeFn) ProcessElement(ctx context.Context, _ string, next func(*share) bool, _ func(graphs.Part)) error {
 	shares := stage.All(next)
-	return fn.pool.Go(ctx, shares[0].Part.Work(func(ctx context.Context, set *collection.Set, part *graphs.Part) error {
+	return fn.pool.Go(ctx, needs.Graphs(needs.Size{}), shares[0].Part.Work(func(ctx context.Context, set *collection.Set, part *graphs.Part) error {
 		var all stagefile.Tallies
 		for i, s := range shares {
 			some, release, err := stagefile.ReadTallies(ctx, s.Path)

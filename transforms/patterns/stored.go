@@ -12,6 +12,7 @@ import (
 	"github.com/walkbeam/walkbeam/model/ids"
 	"github.com/walkbeam/walkbeam/model/matrix"
 	"github.com/walkbeam/walkbeam/transforms/graphs"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 	"github.com/walkbeam/walkbeam/transforms/stage"
 )
 
@@ -39,7 +40,7 @@ func (p StoredParams) check(transform string) {
 func ReadCounts(s beam.Scope, splits beam.PCollection, params StoredParams) beam.PCollection {
 	s = s.Scope("patterns.ReadCounts")
 	params.check("patterns.ReadCounts")
-	return beam.ParDo(s, &readFn{Params: params}, beam.Reshuffle(s, splits))
+	return beam.ParDo(s, &readFn{Params: params}, stage.Spread(s, splits))
 }
 
 type readFn struct {
@@ -48,7 +49,7 @@ type readFn struct {
 }
 
 func (fn *readFn) ProcessElement(ctx context.Context, split counttable.Split, _ func(graphs.Rows)) error {
-	return fn.pool.Go(ctx, func(ctx context.Context) ([]graphs.Rows, error) {
+	return fn.pool.Go(ctx, needs.Graphs(needs.Size{}), func(ctx context.Context) ([]graphs.Rows, error) {
 		w := graphs.NewRowWriter(fn.Params.Dir, split.Number, split.Path)
 		err := counttable.Read(ctx, split, fn.Params.Length, func(rows counttable.Rows) error {
 			patterns := ids.Column{Ints: rows.Patterns}
@@ -79,7 +80,7 @@ type spreadFn struct {
 }
 
 func (fn *spreadFn) ProcessElement(ctx context.Context, part graphs.Part, _ func(graphs.Part)) error {
-	return fn.pool.Go(ctx, part.Work(func(ctx context.Context, set *collection.Set, part *graphs.Part) error {
+	return fn.pool.Go(ctx, needs.Graphs(needs.Size{}), part.Work(func(ctx context.Context, set *collection.Set, part *graphs.Part) error {
 		vectors := matrix.New(part.To-part.From, fn.Patterns)
 		for i := range vectors.Rows() {
 			for g, v := set.At(part.From+i), int32(set.Starts[part.From+i]); v < g.End; v++ {

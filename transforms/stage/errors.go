@@ -16,7 +16,7 @@ import (
 var marker = regexp.MustCompile(`\[walkbeam ([a-z-]+) ([\w-]*)\]`)
 
 // Do runs the work of a DoFn, and marks its error for [Cause].
-func Do(ctx context.Context, work func() error) (err error) {
+func Do(ctx context.Context, work func(context.Context) error) (err error) {
 	if job, ok := ctx.Value(jobKey{}).(*sync.RWMutex); ok {
 		job.RLock()
 		defer job.RUnlock()
@@ -32,7 +32,16 @@ func Do(ctx context.Context, work func() error) (err error) {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	return work()
+	return thisWorker.do(ctx, work)
+}
+
+// Make is [Do] for work that turns one record into another.
+func Make[From, To any](ctx context.Context, from From, work func(context.Context, From) (To, error)) (to To, err error) {
+	err = Do(ctx, func(ctx context.Context) error {
+		to, err = work(ctx, from)
+		return err
+	})
+	return to, err
 }
 
 // Cause returns the error of a transform that made a pipeline fail, with its [fault.Kind].
@@ -45,6 +54,9 @@ func Cause(err error) error {
 		if message, bad := base64.RawURLEncoding.DecodeString(found[2]); bad == nil {
 			return fault.Kind(found[1]).Wrap(errors.New(string(message)))
 		}
+	}
+	if fault.KindOf(err) != fault.Other { // It arose in the launcher.
+		return err
 	}
 	return fault.Temporary.Errorf("the runner failed: %w", err)
 }

@@ -2,9 +2,12 @@ package stage
 
 import (
 	"context"
+	"math"
 	"sync"
 
+	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/internal/parallel"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 )
 
 // Pool lets a DoFn work on several shards of a bundle at once, since no local runner spreads a stage
@@ -16,12 +19,12 @@ type Pool[Record any] struct {
 	results []*[]Record
 }
 
-// Go starts work as soon as a core is free. It returns the error of any earlier work.
-func (p *Pool[Record]) Go(ctx context.Context, work func(context.Context) ([]Record, error)) error {
+// Go starts work as soon as a core is free and its need fits. It returns the error of any earlier work.
+func (p *Pool[Record]) Go(ctx context.Context, need needs.Need, work func(context.Context) ([]Record, error)) error {
 	if p.ctx == nil {
 		p.ctx, p.cancel = context.WithCancelCause(ctx)
 	}
-	slots.acquire()
+	slots.acquire(need)
 	if p.ctx.Err() != nil {
 		slots.release()
 		return p.Finish(nil)
@@ -30,8 +33,8 @@ func (p *Pool[Record]) Go(ctx context.Context, work func(context.Context) ([]Rec
 	p.results = append(p.results, result)
 	p.running.Go(func() {
 		defer slots.release()
-		err := Do(p.ctx, func() (err error) {
-			*result, err = work(p.ctx)
+		err := Do(p.ctx, func(ctx context.Context) (err error) {
+			*result, err = work(ctx)
 			return err
 		})
 		if err != nil {
@@ -41,12 +44,16 @@ func (p *Pool[Record]) Go(ctx context.Context, work func(context.Context) ([]Rec
 	return nil
 }
 
-// Finish waits for all work, and then emits its records or returns its first error.
-func (p *Pool[Record]) Finish(emit func(Record)) error {
+// Finish waits for all work, closes what it shared, and then emits its records or returns its first error.
+// Closing comes first, since a runner may start the next stage within emit.
+func (p *Pool[Record]) Finish(emit func(Record), shared ...interface{ Close() }) error {
 	if p.ctx == nil {
 		return nil
 	}
 	p.running.Wait()
+	for _, each := range shared {
+		each.Close()
+	}
 	results, err := p.results, context.Cause(p.ctx)
 	p.cancel(nil)
 	p.ctx, p.results = nil, nil
@@ -58,6 +65,14 @@ func (p *Pool[Record]) Finish(emit func(Record)) error {
 	return err
 }
 
+// Alone is [Make] for work that takes all cores or much of the memory, and so waits for all other work in the process.
+func Alone[From, To any](ctx context.Context, from From, work func(context.Context, From) (To, error)) (To, error) {
+	slots.acquire(needs.Need{Each: math.MaxInt64})
+	defer slots.release()
+	memory.GiveBack()
+	return Make(ctx, from, work)
+}
+
 // slots bounds the shards in progress across all pools, and so their memory.
 var slots = limit{freed: sync.NewCond(new(sync.Mutex))}
 
@@ -66,10 +81,13 @@ type limit struct {
 	used  int
 }
 
-func (l *limit) acquire() {
+func (l *limit) acquire(need needs.Need) {
+	if thisWorker != nil {
+		_ = thisWorker.briefed() // It sets the limits. The work reports its error.
+	}
 	l.freed.L.Lock()
 	defer l.freed.L.Unlock()
-	for l.used >= parallel.Workers() {
+	for int64(l.used) >= min(int64(parallel.Workers()), need.Shards(memory.Room())) {
 		l.freed.Wait()
 	}
 	l.used++

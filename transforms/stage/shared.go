@@ -24,7 +24,7 @@ func (s *Shared[T]) Get(open func() (value T, release func(), err error)) (T, er
 
 // Close releases the value. Call it once the pool has finished.
 func (s *Shared[T]) Close() {
-	if s.release != nil && s.err == nil {
+	if s.release != nil {
 		s.release()
 	}
 	*s = Shared[T]{}

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"sync"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -51,6 +52,11 @@ func Gather(s beam.Scope, records beam.PCollection) beam.PCollection {
 
 func withOneKey(record beam.T) (string, beam.T) { return "all", record }
 
+// Spread shares the records of a PCollection out among the workers.
+func Spread(s beam.Scope, records beam.PCollection) beam.PCollection {
+	return beam.Reshuffle(s, records)
+}
+
 // All drains the iterator of a group.
 func All[T any](next func(*T) bool) (records []T) {
 	for record := new(T); next(record); record = new(T) {
@@ -68,16 +74,21 @@ func Save(s beam.Scope, records beam.PCollection, path string) {
 type saveFn struct{ Path string }
 
 func (fn *saveFn) ProcessElement(ctx context.Context, _ string, next func(*beam.T) bool) error {
-	return Do(ctx, func() error { return storage.WriteJSON(ctx, fn.Path, All(next)) })
+	return Do(ctx, func(ctx context.Context) error { return storage.WriteJSON(ctx, fn.Path, All(next)) })
 }
 
 // Count adds to Beam counters in the namespace "walkbeam", which a runner shows beside the user's own.
-// Call it from a DoFn's own goroutine.
 func Count(ctx context.Context, counts map[string]int64) {
+	counting.Lock()
+	defer counting.Unlock()
 	for name, n := range counts {
 		beam.NewCounter("walkbeam", name).Inc(ctx, n)
+		thisWorker.note(func(r *Report) { r.Counters[name] += n })
 	}
 }
+
+// counting lets a [Pool] count, though Beam's counters expect one goroutine for each DoFn.
+var counting sync.Mutex
 
 // Check panics if a transform's parameters are invalid, as Beam's own transforms do while a
 // pipeline is being built.

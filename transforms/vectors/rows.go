@@ -22,12 +22,12 @@ func init() {
 // Open returns the PCollection<Part> of a finished table, such as out/embeddings. Only their paths are set.
 func Open(s beam.Scope, folder string) beam.PCollection {
 	s = s.Scope("vectors.Open")
-	return beam.Reshuffle(s, beam.ParDo(s, listParts, beam.Create(s, folder)))
+	return stage.Spread(s, beam.ParDo(s, listParts, beam.Create(s, folder)))
 }
 
 func listParts(ctx context.Context, folder string, emit func(Part)) error {
 	var files []storage.Entry
-	err := stage.Do(ctx, func() (err error) {
+	err := stage.Do(ctx, func(ctx context.Context) (err error) {
 		files, err = storage.Match(ctx, []string{folder})
 		return err
 	})
@@ -64,7 +64,7 @@ func emitByString(ctx context.Context, part Part, emit func(string, []float32)) 
 }
 
 func readPart(ctx context.Context, part Part, keys ids.Type) (table vectortable.Table, err error) {
-	err = stage.Do(ctx, func() (err error) {
+	err = stage.Do(ctx, func(ctx context.Context) (err error) {
 		if table, err = vectortable.Read(ctx, part.Path); err == nil && keys == ids.Int64 && table.IDs.Type() != keys {
 			return fault.BadData.Errorf("%s: the id %q is no int64", part.Path, table.IDs.Text(0))
 		}

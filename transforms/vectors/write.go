@@ -8,6 +8,8 @@ import (
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/io/vectortable"
+	"github.com/walkbeam/walkbeam/model/matrix"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 	"github.com/walkbeam/walkbeam/transforms/stage"
 )
 
@@ -19,9 +21,9 @@ func init() {
 
 // Part is one file of an embedding table.
 type Part struct {
-	Path     string
-	Model    Model
-	From, To int // Its rows of the model.
+	Path   string
+	Model  Model
+	Number int // Which of the model's parts it has.
 }
 
 // WriteParams configures [Write].
@@ -35,18 +37,16 @@ type WriteParams struct {
 func Write(s beam.Scope, model beam.PCollection, params WriteParams) beam.PCollection {
 	s = s.Scope("vectors.Write")
 	stage.Check("vectors.Write", params.Dir)
-	parts := beam.Reshuffle(s, beam.ParDo(s, &cutFn{params.Dir}, model))
+	parts := stage.Spread(s, beam.ParDo(s, &cutFn{params.Dir}, model))
 	return beam.ParDo(s, &writeFn{Normalize: params.Normalize}, parts)
 }
 
 type cutFn struct{ Dir string }
 
 func (fn *cutFn) ProcessElement(ctx context.Context, model Model, emit func(Part)) {
-	const leastParts, leastValues, mostValues = 8, 1 << 19, 1 << 23 // Parts of 2 to 32 MiB.
-	progress.Begin(ctx, "Writing", int64(model.Nodes), "rows")
-	size := max(min(model.Nodes/leastParts+1, mostValues/model.Dim), leastValues/model.Dim)
-	for from := 0; from < model.Nodes; from += size {
-		emit(Part{stage.PartName(fn.Dir, from/size, ".parquet"), model, from, min(model.Nodes, from+size)})
+	progress.Continue(ctx, "Writing", int64(model.Nodes), "rows")
+	for number := range model.parts() {
+		emit(Part{stage.PartName(fn.Dir, number, ".parquet"), model, number})
 	}
 }
 
@@ -56,22 +56,27 @@ type writeFn struct {
 }
 
 func (fn *writeFn) ProcessElement(ctx context.Context, part Part, _ func(Part)) error {
-	stage.Count(ctx, map[string]int64{"vectors_written": int64(part.To - part.From)})
-	return fn.pool.Go(ctx, func(ctx context.Context) ([]Part, error) { return []Part{part}, fn.write(ctx, part) })
+	need := needs.Writing(part.Model.Size, part.Model.Dim)
+	return fn.pool.Go(ctx, need, func(ctx context.Context) ([]Part, error) { return []Part{part}, fn.write(ctx, part) })
 }
 
 func (fn *writeFn) FinishBundle(emit func(Part)) error { return fn.pool.Finish(emit) }
 
 func (fn *writeFn) write(ctx context.Context, part Part) error {
-	all, release, err := stagefile.ReadVectors(ctx, part.Model.Path)
+	nodes, release, err := stagefile.ReadNodes(ctx, part.Model.IDs)
 	if err != nil {
 		return err
 	}
 	defer release()
-	rows := all.Matrix.Slice(part.From, part.To)
-	if fn.Normalize {
-		rows = rows.Normalized()
+	from, to := part.Model.rowsOf(part.Number)
+	rows := matrix.New(to-from, part.Model.Dim)
+	if err := part.Model.readPart(ctx, part.Number, 0, rows); err != nil {
+		return err
 	}
+	for i := 0; fn.Normalize && i < rows.Rows(); i++ {
+		matrix.SetLength(rows.Row(i), 1)
+	}
+	stage.Count(ctx, map[string]int64{"vectors_written": int64(rows.Rows())})
 	defer progress.Add(ctx, rows.Rows())
-	return vectortable.Write(ctx, part.Path, all.IDs.Slice(part.From, part.To), rows)
+	return vectortable.Write(ctx, part.Path, nodes.Slice(from, to), rows)
 }

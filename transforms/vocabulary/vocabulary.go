@@ -4,6 +4,7 @@ package vocabulary
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -17,6 +18,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/ids"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 	"github.com/walkbeam/walkbeam/transforms/stage"
 )
 
@@ -33,6 +35,7 @@ type Corpus struct {
 	Path   string         // A file that [stagefile.ReadVocabulary] reads. Its ids ascend.
 	Splits []corpus.Split // In the order of reading.
 	output.Facts
+	Size    needs.Size // Of its ids.
 	Digest  string
 	LastBad string
 }
@@ -41,6 +44,8 @@ type Corpus struct {
 type Params struct {
 	MaxBadRows int64  // How many rows with a null or empty id may be skipped.
 	Dir        string // Where the vocabulary goes. Every worker must reach it. Required.
+
+	Receipts stage.Receipts // Optional.
 }
 
 // Count turns a PCollection<corpus.Split> into a PCollection<Corpus> of one element.
@@ -48,7 +53,7 @@ type Params struct {
 func Count(s beam.Scope, splits beam.PCollection, params Params) beam.PCollection {
 	s = s.Scope("vocabulary.Count")
 	stage.Check("vocabulary.Count", params.Dir, table.ValidateRules("", params.MaxBadRows))
-	shards := beam.ParDo(s, &countFn{Params: params}, beam.Reshuffle(s, splits))
+	shards := beam.ParDo(s, &countFn{Params: params}, stage.Spread(s, splits))
 	return beam.ParDo(s, &mergeFn{params}, stage.Gather(s, shards))
 }
 
@@ -67,9 +72,14 @@ type countFn struct {
 }
 
 func (fn *countFn) ProcessElement(ctx context.Context, split corpus.Split, _ func(shard)) error {
-	progress.Continue(ctx, "Counting ids", "walks")
-	return fn.pool.Go(ctx, func(ctx context.Context) ([]shard, error) {
-		counted, err := fn.count(ctx, split)
+	progress.Continue(ctx, "Counting ids", 0, "walks")
+	// Of any other corpus, each id takes at least some bytes of the file.
+	size := needs.Size{Nodes: cmp.Or(split.IDs, split.Part.Bytes/8), IDBytes: cmp.Or(split.IDBytes, 2*split.Part.Bytes)}
+	return fn.pool.Go(ctx, needs.Counting(size), func(ctx context.Context) ([]shard, error) {
+		counted, err := stage.Once(ctx, fn.Params.Receipts, fmt.Sprint("count-", split.Number), func(ctx context.Context) (shard, error) {
+			return fn.count(ctx, split)
+		})
+		counted.Split = split
 		return []shard{counted}, err
 	})
 }
@@ -117,12 +127,8 @@ func (fn *countFn) count(ctx context.Context, split corpus.Split) (shard, error)
 
 type mergeFn struct{ Params Params }
 
-func (fn *mergeFn) ProcessElement(ctx context.Context, _ string, next func(*shard) bool) (merged Corpus, err error) {
-	err = stage.Do(ctx, func() error {
-		merged, err = fn.merge(ctx, stage.All(next))
-		return err
-	})
-	return merged, err
+func (fn *mergeFn) ProcessElement(ctx context.Context, _ string, next func(*shard) bool) (Corpus, error) {
+	return stage.Alone(ctx, stage.All(next), fn.merge)
 }
 
 func (fn *mergeFn) merge(ctx context.Context, shards []shard) (Corpus, error) {
@@ -165,5 +171,6 @@ func (fn *mergeFn) merge(ctx context.Context, shards []shard) (Corpus, error) {
 	}
 	merged.Nodes, merged.IDType, merged.Digest, merged.LastBad = int64(len(order)), all.IDType(), sum.String(), bad.Last
 	merged.Rows.Used, merged.Rows.Bad = merged.Rows.Read-bad.Count, bad.Count
+	merged.Size = needs.Size{Nodes: merged.Nodes, IDBytes: sorted.IDs.Size()}
 	return merged, stagefile.WriteVocabulary(ctx, merged.Path, sorted)
 }

@@ -3,14 +3,17 @@ package walks
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/corpus"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/model/walk"
 	"github.com/walkbeam/walkbeam/transforms/adjacency"
+	"github.com/walkbeam/walkbeam/transforms/needs"
 	"github.com/walkbeam/walkbeam/transforms/stage"
 )
 
@@ -25,6 +28,8 @@ func init() {
 type Params struct {
 	Walk walk.Params // Required; start from [walk.Defaults].
 	Dir  string      // Where the corpus goes. Every worker must reach it. Required.
+
+	Receipts stage.Receipts // Optional.
 }
 
 // Generate turns a PCollection<adjacency.Graph> of one element into a PCollection<corpus.Split>,
@@ -32,13 +37,14 @@ type Params struct {
 func Generate(s beam.Scope, graph beam.PCollection, params Params) beam.PCollection {
 	s = s.Scope("walks.Generate")
 	stage.Check("walks.Generate", params.Dir, params.Walk.Validate())
-	ranges := beam.Reshuffle(s, beam.ParDo(s, &cutFn{params.Walk}, graph))
+	ranges := stage.Spread(s, beam.ParDo(s, &cutFn{params.Walk}, graph))
 	return beam.ParDo(s, &generateFn{Params: params}, ranges)
 }
 
 type walkRange struct {
 	Number   int
 	Graph    string
+	Size     needs.Size
 	From, To int64
 }
 
@@ -49,7 +55,7 @@ func (fn *cutFn) ProcessElement(ctx context.Context, g adjacency.Graph, emit fun
 	total, size := g.Nodes*int64(fn.Walk.Walks), walksPerFile(g, fn.Walk)
 	progress.Begin(ctx, "Walking", total, "walks")
 	for from := int64(0); from < total; from += size {
-		emit(walkRange{int(from / size), g.Path, from, min(total, from+size)})
+		emit(walkRange{int(from / size), g.Path, g.Size, from, min(total, from+size)})
 	}
 }
 
@@ -66,57 +72,47 @@ func walksPerFile(g adjacency.Graph, params walk.Params) int64 {
 	return max(size, leastNodes/length, total/mostFiles+1)
 }
 
-// generateFn maps the graph and prepares its walker once for a bundle.
 type generateFn struct {
 	Params Params
+	pool   stage.Pool[corpus.Split]
+	opened stage.Shared[opened]
+}
 
-	pool    stage.Pool[corpus.Split]
-	writer  *corpus.Writer
-	walker  *walk.Walker
-	release func()
+// opened is the graph, ready to be walked.
+type opened struct {
+	writer *corpus.Writer
+	walker *walk.Walker
 }
 
 func (fn *generateFn) ProcessElement(ctx context.Context, r walkRange, _ func(corpus.Split)) error {
-	if fn.walker == nil {
-		if err := stage.Do(ctx, func() error { return fn.open(ctx, r.Graph) }); err != nil {
-			return err
-		}
-	}
-	stage.Count(ctx, map[string]int64{"walks": r.To - r.From})
-	err := fn.pool.Go(ctx, func(ctx context.Context) ([]corpus.Split, error) {
-		path := stage.PartName(fn.Params.Dir, r.Number, ".parquet")
-		split, err := fn.writer.Write(ctx, path, fn.walker.Walks(r.From, r.To))
-		split.Number, split.Graph = r.Number, r.Graph
+	need := needs.Walking(r.Size)
+	filter := min(r.Size.Arcs, memory.Room()-need.Least()+r.Size.Arcs/8)
+	need.Shared += filter - r.Size.Arcs/8
+	return fn.pool.Go(ctx, need, func(ctx context.Context) ([]corpus.Split, error) {
+		split, err := stage.Once(ctx, fn.Params.Receipts, fmt.Sprint("walks-", r.Number), func(ctx context.Context) (corpus.Split, error) {
+			o, err := fn.opened.Get(func() (opened, func(), error) { return fn.open(ctx, r.Graph, filter) })
+			if err != nil {
+				return corpus.Split{}, err
+			}
+			stage.Count(ctx, map[string]int64{"walks": r.To - r.From})
+			return o.writer.Write(ctx, stage.PartName(fn.Params.Dir, r.Number, ".parquet"), o.walker.Walks(r.From, r.To))
+		})
+		split.Number, split.Graph, split.IDs, split.IDBytes = r.Number, r.Graph, r.Size.Nodes, r.Size.IDBytes
 		return []corpus.Split{split}, err
 	})
-	if err != nil {
-		fn.close()
-	}
-	return err
 }
 
 func (fn *generateFn) FinishBundle(emit func(corpus.Split)) error {
-	defer fn.close()
-	return fn.pool.Finish(emit)
+	return fn.pool.Finish(emit, &fn.opened)
 }
 
-func (fn *generateFn) open(ctx context.Context, path string) (err error) {
-	var g stagefile.Graph
-	if g, fn.release, err = stagefile.ReadGraph(ctx, path); err != nil {
-		return err
-	}
-	if fn.writer, err = corpus.NewWriter(g.IDs); err == nil {
-		fn.walker, err = walk.New(ctx, g.Graph, fn.Params.Walk)
-	}
+func (fn *generateFn) open(ctx context.Context, path string, filterBytes int64) (o opened, release func(), err error) {
+	g, release, err := stagefile.ReadGraph(ctx, path)
 	if err != nil {
-		fn.close()
+		return o, nil, err
 	}
-	return err
-}
-
-func (fn *generateFn) close() {
-	if fn.release != nil {
-		fn.release()
+	if o.writer, err = corpus.NewWriter(g.IDs); err == nil {
+		o.walker, err = walk.NewWithin(ctx, g.Graph, fn.Params.Walk, filterBytes)
 	}
-	fn.writer, fn.walker, fn.release = nil, nil, nil
+	return o, release, err
 }

@@ -108,7 +108,7 @@ func Read(ctx context.Context, path string, take func(File)) (release func(), er
 		}
 		if err != nil {
 			release()
-			err = fault.BadData.Errorf("%s: the Arrow file is cut short or damaged: %w", path, err)
+			release, err = nil, fault.BadData.Errorf("%s: the Arrow file is cut short or damaged: %w", path, err)
 		}
 	}()
 	reader, err := ipc.NewMappedFileReader(data, ipc.WithBodySizeLimit(0))

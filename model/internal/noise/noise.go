@@ -3,15 +3,13 @@
 package noise
 
 import (
-	"context"
+	"cmp"
 	"math"
 
 	"github.com/walkbeam/walkbeam/internal/memory"
-	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/model/internal/alias"
 	"github.com/walkbeam/walkbeam/model/internal/kernel"
 	"github.com/walkbeam/walkbeam/model/internal/random"
-	"github.com/walkbeam/walkbeam/model/matrix"
 )
 
 // UntrainedLoss is the logistic loss of a pair whose score is zero.
@@ -51,17 +49,35 @@ func (s Scales) List(vectors []kernel.Vector, nodes []int64, firstRow int) {
 	}
 }
 
-// Initialise gives the row of each node that occurs small random values, as word2vec does.
-func (s Scales) Initialise(ctx context.Context, rows matrix.Matrix, seed uint64) error {
-	const rowsPerTask = 1 << 10
-	return parallel.Ranges(ctx, len(s), rowsPerTask, func(_, from, to int) {
-		for node := from; node < to; node++ {
-			if s[node] > 0 {
-				stream := random.New(seed, random.InitialVector, uint64(node))
-				stream.Fill(rows.Row(node), 1/(float32(rows.Dim)*s[node]))
-			}
+// Slow multiplies each node's rate by its factor, if there are any. A node that does not occur but has a
+// factor gets a scale too, so that its row can hold the vector that it inherits.
+func (s Scales) Slow(factors []float32) Scales {
+	for node, factor := range factors {
+		if factor > 0 {
+			s[node] = cmp.Or(s[node], 1) * float32(math.Sqrt(float64(factor)))
 		}
-	})
+	}
+	return s
+}
+
+// Initialise gives the row of a node that occurs dim small random values, as word2vec does.
+func (s Scales) Initialise(node int, row []float32, dim int, seed uint64) {
+	if node < len(s) && s[node] > 0 {
+		stream := random.New(seed, random.InitialVector, uint64(node))
+		stream.Fill(row[:dim], 1/(float32(dim)*s[node]))
+	}
+}
+
+// AddVector adds weight times the vector that a node's row stands for to vector.
+func (s Scales) AddVector(vector []float32, node int, weight float32, row []float32) {
+	kernel.Active.Blend(vector, 1, vector, weight*s[node], row)
+}
+
+// AddRow undoes [Scales.AddVector].
+func (s Scales) AddRow(row []float32, node int, weight float32, vector []float32) {
+	if s[node] > 0 {
+		kernel.Active.Blend(row, 1, row, weight/s[node], vector)
+	}
 }
 
 // NewTable returns the distribution of negatives: counts to the power 3/4 (Mikolov et al., NIPS 2013).

@@ -16,6 +16,7 @@ const (
 	Order
 	TripleOrder
 	Validation
+	Revisit
 )
 
 // The purposes of whole graphs. No job has both one of these and the purpose above with its value.

@@ -7,9 +7,6 @@ package schedule
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"math"
 	"math/bits"
 
 	"github.com/walkbeam/walkbeam/internal/parallel"
@@ -17,10 +14,8 @@ import (
 	"github.com/walkbeam/walkbeam/model/internal/kernel"
 	"github.com/walkbeam/walkbeam/model/internal/random"
 	"github.com/walkbeam/walkbeam/model/matrix"
+	"github.com/walkbeam/walkbeam/model/training"
 )
-
-// ErrDiverged reports that training made the vectors worse than random ones.
-var ErrDiverged = errors.New("training diverged; lower the learning rate")
 
 // Table is the rows being trained, followed by room for the copies that lanes make in a round.
 type Table struct {
@@ -30,16 +25,13 @@ type Table struct {
 	lanes, laneRows int
 }
 
-// NewTable returns a table of zeros for rounds of the given lanes, each of which lists at most
-// laneRows distinct rows.
-func NewTable(rows, dim, lanes, laneRows int) (Table, error) {
-	laneRows = min(laneRows, rows)
-	all := rows + lanes*laneRows
-	if all > math.MaxInt32 {
-		return Table{}, fmt.Errorf("the model needs %d rows, and holds fewer than 2^31", all)
-	}
-	return Table{matrix.New(all, dim), rows, lanes, laneRows}, nil
+// NewTable takes rows, of which those after the first own are spare, for rounds of the given lanes.
+func NewTable(rows matrix.Matrix, own, lanes int) Table {
+	return Table{rows, own, lanes, (rows.Rows() - own) / lanes}
 }
+
+// Spare returns the spare rows that a table needs if each lane lists at most laneRows distinct rows of its own.
+func Spare(own, lanes, laneRows int) int { return lanes * min(laneRows, own) }
 
 // LanesFor returns the lanes in a round on so many nodes. Lanes do not see each other's steps within
 // a round, so a small graph bears few of them.
@@ -50,7 +42,7 @@ func LanesFor(nodes int) int {
 
 // Lane is some work that one thread does in order.
 type Lane struct {
-	Number uint64        // Counted from the start of training.
+	Number uint64        // Counted from the start of the bucket.
 	Random random.Stream // Follows from the seed and Number.
 	First  int64         // The units of work before it.
 	Units  int
@@ -76,12 +68,13 @@ type Worker interface {
 	Train(l *Lane, rate float32)
 }
 
-// Job is one training. Nothing in it may follow the thread count.
+// Job is the training of one bucket. Nothing in it may follow the thread count.
 type Job struct {
-	Table Table
-	Seed  uint64
-	Rate  float64 // At the start. It falls linearly.
-	Units int64   // Of work, in all.
+	Table  Table
+	Bucket training.Bucket
+	Seed   uint64
+	Rate   float64 // At the start of the whole training. It falls linearly.
+	Units  int64   // Of work, in this bucket.
 
 	// Ease, if set, gives a further factor for the rate from the loss of the last rounds.
 	Ease func(loss float64) float64
@@ -92,6 +85,10 @@ type Job struct {
 
 	// Proceed, if set, is asked after each round whether to go on. No lane runs meanwhile.
 	Proceed func(unitsDone int64) (bool, error)
+
+	// Notes, a pointer, and Values are the state of Proceed, which checkpoints keep beside the table.
+	Notes  any
+	Values []float32
 }
 
 // Evenly returns a [Job.Deal] that cuts units into lanes of one size.
@@ -104,9 +101,9 @@ const (
 	roundsAtOnce = 16   // Planned side by side, while the next ones are dealt.
 )
 
-// Run trains the table, counts units as progress, and returns the mean loss in each of up to 20
-// equal parts of the job. It stops with [ErrDiverged] once the loss is not a number.
-func (j Job) Run(ctx context.Context) (loss []float64, err error) {
+// Run trains the table, from the bucket's checkpoint if it has one, and counts units as progress.
+// It stops with [training.ErrDiverged] once the loss is not a number.
+func (j Job) Run(ctx context.Context) (training.Report, error) {
 	planners := make([]planner, min(parallel.Workers(), j.Table.lanes))
 	for i := range planners {
 		planners[i] = planner{rows: &j.Table, worker: j.NewWorker()}
@@ -114,9 +111,12 @@ func (j Job) Run(ctx context.Context) (loss []float64, err error) {
 	team := parallel.NewTeam(len(planners))
 	defer team.Close()
 
-	var curve lossCurve
-	var recent recentLoss
-	dealer, following := dealer{Job: &j}, j.newRounds()
+	dealer := dealer{Job: &j}
+	at, err := j.resume(ctx, &dealer)
+	if err != nil {
+		return at.Report, err
+	}
+	following := j.newRounds()
 	rounds, err := dealer.fill(j.newRounds())
 	for err == nil && len(rounds) > 0 {
 		team.Each(1+len(rounds), func(worker, i int) {
@@ -127,29 +127,32 @@ func (j Job) Run(ctx context.Context) (loss []float64, err error) {
 			}
 		})
 		for i := range rounds {
-			if ctx.Err() != nil {
-				return nil, context.Cause(ctx)
-			}
-			r := &rounds[i]
-			done := float64(r.first) / float64(j.Units)
-			rate := j.Rate * max(leastRate, 1-done)
-			if j.Ease != nil && recent.weight > 0 {
-				rate *= j.Ease(recent.loss / recent.weight)
-			}
-			j.train(team, planners, r, float32(rate))
-			recent.add(r)
-			if !curve.add(r, done) {
-				return nil, ErrDiverged
-			}
-			if progress.Add(ctx, r.units); j.Proceed != nil {
-				if proceed, err := j.Proceed(r.first + int64(r.units)); !proceed || err != nil {
-					return curve.points(), err
-				}
+			if proceed, err := j.take(ctx, team, planners, &rounds[i], &at); !proceed || err != nil {
+				return at.Report, err
 			}
 		}
 		rounds, following = following, rounds
 	}
-	return curve.points(), err
+	return at.Report, err
+}
+
+// take trains one round, and reports whether to go on.
+func (j *Job) take(ctx context.Context, team *parallel.Team, planners []planner, r *round, at *position) (bool, error) {
+	done := j.Bucket.Time.At(float64(r.first) / float64(j.Units))
+	rate := j.Rate * max(leastRate, 1-done)
+	if j.Ease != nil && at.Recent.Weight > 0 {
+		rate *= j.Ease(at.Recent.Loss / at.Recent.Weight)
+	}
+	j.train(team, planners, r, float32(rate))
+	if at.Lanes += uint64(len(r.lanes)); !addLoss(&at.Report, r, done) {
+		return false, training.ErrDiverged
+	}
+	if progress.Add(ctx, r.units); j.Proceed != nil {
+		if proceed, err := j.Proceed(r.first + int64(r.units)); !proceed || err != nil {
+			return false, err
+		}
+	}
+	return true, j.pause(ctx, at)
 }
 
 func (j *Job) train(team *parallel.Team, planners []planner, r *round, rate float32) {
@@ -180,21 +183,26 @@ type dealer struct {
 }
 
 // fill deals out rounds, and returns those that got any work.
-func (d *dealer) fill(rounds []round) (_ []round, err error) {
+func (d *dealer) fill(rounds []round) ([]round, error) {
 	for i := range rounds {
 		r := &rounds[i]
 		r.first = d.units
 		for k := range r.lanes {
-			l := &r.lanes[k]
-			l.Number, l.First, l.Random = d.lanes, d.units, random.New(d.Seed, random.Lane, d.lanes)
-			if l.Units, err = d.Deal(l); err != nil {
+			if err := d.deal(&r.lanes[k]); err != nil {
 				return nil, err
 			}
-			d.lanes, d.units = d.lanes+1, d.units+int64(l.Units)
 		}
 		if r.units = int(d.units - r.first); r.units == 0 {
 			return rounds[:i], nil
 		}
 	}
 	return rounds, nil
+}
+
+func (d *dealer) deal(l *Lane) (err error) {
+	const laneBits = 44
+	l.Number, l.First, l.Random = d.lanes, d.units, random.New(d.Seed, random.Lane, uint64(d.Bucket.Number)<<laneBits+d.lanes)
+	l.Units, err = d.Deal(l)
+	d.lanes, d.units = d.lanes+1, d.units+int64(l.Units)
+	return err
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/walkbeam/walkbeam/model/internal/kernel"
+	"github.com/walkbeam/walkbeam/model/matrix"
+	"github.com/walkbeam/walkbeam/model/training"
 )
 
 // counter is a worker that moves the first value of each row that its lane lists.
@@ -37,11 +39,8 @@ func plusOne(value, _ float32) float32 { return value + 1 }
 // job has lanes of one unit each.
 func job(t *testing.T, rows, lanes int, units int64, c counter) Job {
 	t.Helper()
-	var err error
-	if c.table, err = NewTable(rows, 1, lanes, 8); err != nil {
-		t.Fatal(err)
-	}
-	return Job{Table: c.table, Seed: 1, Rate: 1, Units: units, Deal: Evenly(units, 1), NewWorker: func() Worker { return c }}
+	c.table = NewTable(matrix.New(rows+Spare(rows, lanes, 8), 1), rows, lanes)
+	return Job{Table: c.table, Bucket: training.Bucket{Time: training.Span{To: 1}}, Seed: 1, Rate: 1, Units: units, Deal: Evenly(units, 1), NewWorker: func() Worker { return c }}
 }
 
 func values(t *testing.T, j Job) (all []float32) {
@@ -113,19 +112,13 @@ func TestRunStops(t *testing.T) {
 	}
 
 	j = job(t, 1, 2, 100, counter{rows: first, move: func(float32, float32) float32 { return float32(math.NaN()) }})
-	if _, err := j.Run(t.Context()); !errors.Is(err, ErrDiverged) {
-		t.Errorf("error %v, want %v", err, ErrDiverged)
+	if _, err := j.Run(t.Context()); !errors.Is(err, training.ErrDiverged) {
+		t.Errorf("error %v, want %v", err, training.ErrDiverged)
 	}
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := j.Run(ctx); !errors.Is(err, context.Canceled) {
 		t.Errorf("error %v, want %v", err, context.Canceled)
-	}
-}
-
-func TestNewTableRefusesTooManyRows(t *testing.T) {
-	if _, err := NewTable(math.MaxInt32-10, 1, 2, 8); err == nil {
-		t.Error("no error")
 	}
 }
