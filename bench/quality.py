@@ -1,4 +1,4 @@
-"""Scores vectors with scikit-learn: of nodes by DeepWalk's protocol (Perozzi et al., KDD 2014)."""
+"""Scores vectors with scikit-learn: those of nodes as DeepWalk does (Perozzi et al., KDD 2014)."""
 
 import warnings
 from pathlib import Path
@@ -7,7 +7,10 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow.parquet as pq
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import euclidean_distances
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
+from sklearn.svm import SVC
 
 from graphs import read_tsv
 
@@ -62,3 +65,14 @@ def micro_f1(out: Path, labels: Path, splits: int = 5) -> float:
         known, asked = labelled.split(seed, np.arange(len(labelled.ids)))
         scores.append(labelled.score(labelled.classifier(vectors, known), vectors, asked))
     return float(np.mean(scores))
+
+
+def accuracy(out: Path, labels: Path) -> float:
+    """Ten-fold accuracy on graphs of an RBF SVM, whose C is chosen within each training fold."""
+    vectors, truth = read_vectors(out), read_tsv(labels).to_pydict()
+    points = np.array([vectors[str(key)] for key in truth["id"]], dtype=np.float64)
+    squares = euclidean_distances(points, squared=True)
+    kernel = np.exp(-squares / max(float(np.median(squares)), 1e-12))
+    search = GridSearchCV(SVC(kernel="precomputed"), {"C": np.logspace(-1, 3, 5)}, cv=3)
+    folds = StratifiedKFold(10, shuffle=True, random_state=0)
+    return float(cross_val_score(search, kernel, np.array(truth["label"], str), cv=folds).mean())

@@ -8,13 +8,9 @@ from pathlib import Path
 import numpy as np
 import numpy.typing as npt
 import pyarrow.parquet as pq
-from sklearn.metrics.pairwise import euclidean_distances
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
-from sklearn.svm import SVC
 
-from graphs import read_tsv
 from knowledge import filtered_mrr
-from quality import micro_f1
+from quality import accuracy, micro_f1
 
 BLOCK = 512
 NEIGHBOURS = 10
@@ -26,17 +22,6 @@ def load(folder: Path) -> tuple[dict[str, int], Vectors]:
     table = pq.read_table(folder)
     values = table["embedding"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
     return {str(key): row for row, key in enumerate(table["id"].to_pylist())}, values
-
-
-def accuracy(out: Path, labels: Path) -> float:
-    rows, vectors = load(out / "embeddings")
-    table = read_tsv(labels).to_pydict()
-    x = vectors[[rows[str(key)] for key in table["id"]]].astype(np.float64)
-    squares = euclidean_distances(x, squared=True)
-    kernel = np.exp(-squares / max(np.median(squares), 1e-12))
-    machine = GridSearchCV(SVC(kernel="precomputed"), {"C": np.logspace(-1, 3, 5)}, cv=3)
-    folds = StratifiedKFold(10, shuffle=True, random_state=0)
-    return float(cross_val_score(machine, kernel, np.array(table["label"]), cv=folds).mean())
 
 
 def neighbours(table: Path, saved: Path) -> float:

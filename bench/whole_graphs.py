@@ -10,11 +10,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
-from sklearn.svm import SVC
 
 import measure
-from graphs import Graph, read_tsv, resolve, write_tsv
+from graphs import Graph, resolve, write_tsv
+from quality import accuracy
 
 METHODS = ["anon", "anon --sqrt", "awe", "sum", "mean", "virtual", "hierarchical"]
 PEERS = ["FeatherGraph", "LDP"]
@@ -46,21 +45,6 @@ def generated(count: int) -> Graph:
     table = pa.table({"graph": each.repeat(edges.shape[1]), "src": src, "dst": dst})
     pq.write_table(table, graph.edges)
     return graph
-
-
-def accuracy(out: Path, labels: Path) -> float:
-    """Ten-fold accuracy of an RBF SVM, whose C is chosen within each training fold."""
-    table, truth = pq.read_table(out / "embeddings"), read_tsv(labels)
-    vectors = table["embedding"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
-    row_of = {key: row for row, key in enumerate(table["id"].to_pylist())}
-    points = vectors[[row_of[key] for key in truth["id"].to_pylist()]].astype(np.float64)
-    products = points @ points.T
-    gaps = np.maximum(np.add.outer(products.diagonal(), products.diagonal()) - 2 * products, 0)
-    kernel = np.exp(-gaps / max(float(np.median(gaps)), 1e-12))
-    search = GridSearchCV(SVC(kernel="precomputed"), {"C": [0.1, 1, 10, 100, 1000]}, cv=3)
-    folds = StratifiedKFold(10, shuffle=True, random_state=0)
-    classes = truth["label"].to_numpy().astype(str)
-    return float(cross_val_score(search, kernel, classes, cv=folds).mean())
 
 
 def peer_python() -> Path:

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Usage: interop/run.sh [--spark] [PYTEST ARGUMENT...]
+# Usage: interop/run.sh [--spark | --cluster flink|spark] [PYTEST ARGUMENT...]
 # Runs the checks that need other tools' readers, writers and servers, after installing those.
 # --spark adds those that need Spark, which take Java 17, half a gigabyte and some minutes.
+# --cluster runs instead those of jobs on a cluster, which cluster/run.sh starts.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 if [[ ! -x .cache/interop/seaweedfs/bin/weed ]]; then
@@ -23,4 +24,7 @@ if [ "${1-}" = --spark ]; then
 fi
 go build -o .cache/interop/walkbeam ./cmd/walkbeam
 export PYTHONDONTWRITEBYTECODE=1 AWS_EC2_METADATA_DISABLED=true
+if [ "${1-}" = --cluster ]; then
+  exec cluster/run.sh "$2" "$venv/bin/python" -m pytest -p no:cacheprovider interop/test_cluster.py "${@:3}"
+fi
 exec "$venv/bin/python" -m pytest -p no:cacheprovider interop "$@"

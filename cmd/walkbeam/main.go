@@ -27,8 +27,7 @@ func runProgram() (exitCode int) {
 	return run(stopOnSignal(), os.Args[1:], os.Stdout, os.Stderr)
 }
 
-// run carries out a command line, and returns the exit code.
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "walkbeam",
 		Short: "Turn edge tables into embedding tables",
@@ -42,6 +41,12 @@ node to a Parquet table that joins back to them by id.`,
 	root.AddCommand(embedCommand(), walkCommand(), trainCommand(), inspectCommand())
 	root.AddCommand(countCommand(), embedGraphsCommand())
 	root.AddCommand(useCommands()...)
+	return root
+}
+
+// run carries out a command line, and returns the exit code.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := rootCommand()
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

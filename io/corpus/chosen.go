@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/walkbeam/walkbeam/internal/progress"
-	"github.com/walkbeam/walkbeam/io/lake"
-	"github.com/walkbeam/walkbeam/io/parquetfile"
+	"github.com/walkbeam/walkbeam/io/internal/lake"
+	"github.com/walkbeam/walkbeam/io/internal/parquetfile"
 	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/table"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/walkbeam/walkbeam/internal/memory"
-	"github.com/walkbeam/walkbeam/io/parquetfile"
+	"github.com/walkbeam/walkbeam/io/internal/parquetfile"
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/ids"
 )

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 
-	"github.com/walkbeam/walkbeam/io/parquetfile"
+	"github.com/walkbeam/walkbeam/io/internal/parquetfile"
 	"github.com/walkbeam/walkbeam/model/ids"
 )
 

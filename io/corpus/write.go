@@ -6,7 +6,7 @@ import (
 	"iter"
 
 	"github.com/walkbeam/walkbeam/internal/progress"
-	"github.com/walkbeam/walkbeam/io/parquetfile"
+	"github.com/walkbeam/walkbeam/io/internal/parquetfile"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/model/ids"
 	"github.com/walkbeam/walkbeam/model/walk"

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/walkbeam/walkbeam/io/fault"
-	"github.com/walkbeam/walkbeam/io/parquetfile"
+	"github.com/walkbeam/walkbeam/io/internal/parquetfile"
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/anonymous"
 	"github.com/walkbeam/walkbeam/model/ids"

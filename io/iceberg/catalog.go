@@ -17,7 +17,7 @@ import (
 	"github.com/avast/retry-go/v4"
 
 	"github.com/walkbeam/walkbeam/io/fault"
-	"github.com/walkbeam/walkbeam/io/lake"
+	"github.com/walkbeam/walkbeam/io/internal/lake"
 )
 
 const catalogScheme = "iceberg+"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/walkbeam/walkbeam/io/fault"
-	"github.com/walkbeam/walkbeam/io/lake"
+	"github.com/walkbeam/walkbeam/io/internal/lake"
 	"github.com/walkbeam/walkbeam/io/table"
 )
 

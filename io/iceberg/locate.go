@@ -17,7 +17,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/walkbeam/walkbeam/io/fault"
-	"github.com/walkbeam/walkbeam/io/lake"
+	"github.com/walkbeam/walkbeam/io/internal/lake"
 	"github.com/walkbeam/walkbeam/io/storage"
 )
 

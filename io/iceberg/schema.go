@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/walkbeam/walkbeam/io/lake"
+	"github.com/walkbeam/walkbeam/io/internal/lake"
 	"github.com/walkbeam/walkbeam/io/table"
 )
 

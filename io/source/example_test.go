@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/walkbeam/walkbeam/io/delimited"
+	"github.com/walkbeam/walkbeam/io/internal/delimited"
 	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/table"
 )

@@ -15,10 +15,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/walkbeam/walkbeam/internal/parallel"
-	"github.com/walkbeam/walkbeam/io/delta"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/iceberg"
-	"github.com/walkbeam/walkbeam/io/lake"
+	"github.com/walkbeam/walkbeam/io/internal/delta"
+	"github.com/walkbeam/walkbeam/io/internal/lake"
 	"github.com/walkbeam/walkbeam/io/storage"
 )
 

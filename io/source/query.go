@@ -10,7 +10,7 @@ import (
 
 	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/io/fault"
-	"github.com/walkbeam/walkbeam/io/lake"
+	"github.com/walkbeam/walkbeam/io/internal/lake"
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/ids"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/fault"
-	"github.com/walkbeam/walkbeam/io/parquetfile"
+	"github.com/walkbeam/walkbeam/io/internal/parquetfile"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/ids"

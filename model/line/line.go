@@ -92,9 +92,13 @@ func (p Params) Suits(directed bool) error {
 	return nil
 }
 
-// The default samples. A node needs a share of its own to get away from its random start, however
-// few arcs it has.
-const samplesPerArc, samplesPerNode, leastSamples = 10, 100, 100_000
+// The default samples. A node needs a share of its own to get away from its random start, however few arcs it
+// has. Faint communities show only after many turns at each arc, until a node has had enough in all.
+const (
+	leastSamples                = 100_000
+	leastPerNode, enoughPerNode = 100, 1200
+	leastPerArc, mostPerArc     = 10, 50
+)
 
 // SamplesFor returns how many edges each order draws.
 func (p Params) SamplesFor(g *graph.Graph, options training.Options) int64 {
@@ -107,7 +111,8 @@ func (p Params) SamplesFor(g *graph.Graph, options training.Options) int64 {
 	case p.Epochs > 0:
 		return int64(math.Ceil(options.Scale(float64(p.Epochs) * arcs)))
 	}
-	return int64(max(options.Scale(samplesPerArc*arcs+samplesPerNode*nodes), leastSamples))
+	samples := max(min(mostPerArc*arcs+leastPerNode*nodes, enoughPerNode*nodes), leastPerArc*arcs)
+	return int64(max(options.Scale(samples), leastSamples))
 }
 
 // Orders returns the settings of each order that is trained, whose vectors are then joined.

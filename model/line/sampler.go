@@ -83,7 +83,7 @@ func (d *draws) widen(stream *random.Stream) {
 
 // widening returns the chance of a second step from a source with so many arcs.
 func widening(arcs int64) float64 {
-	const most, enoughArcs = 0.5, 10
+	const most, enoughArcs = 0.5, 50
 	return most * max(0, 1-float64(arcs)/enoughArcs)
 }
 

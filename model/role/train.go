@@ -63,7 +63,7 @@ func Train(ctx context.Context, sample *collection.Set, walks walk.Params, param
 	return m, result, nil
 }
 
-// addIdentities gives each vector an equal part in a random direction of its own. Training alone would give
+// addIdentities gives each vector a random direction of its own, twice as long as the trained part. Training alone would give
 // one vector to roles that keep the same company, and none to a role that keeps none.
 func (m Model) addIdentities(seed uint64) {
 	own := make([]float32, m.Vectors.Dim)
@@ -72,7 +72,7 @@ func (m Model) addIdentities(seed uint64) {
 		for i := range own {
 			own[i] = float32(stream.Float64() - 0.5)
 		}
-		matrix.SetLength(own, 1)
+		matrix.SetLength(own, 2)
 		vector := m.Vectors.Row(row)
 		for i, x := range own {
 			vector[i] += x

@@ -38,7 +38,7 @@ type Params struct {
 
 // Defaults returns the usual settings of node2vec.
 func Defaults() Params {
-	return Params{Dim: 128, Window: 10, Negatives: 5, LearningRate: 0.03, Seed: 1}
+	return Params{Dim: 128, Window: 10, Negatives: 5, LearningRate: 0.025, Seed: 1}
 }
 
 // Validate reports a setting that is out of range.

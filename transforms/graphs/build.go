@@ -144,6 +144,7 @@ func (fn *buildFn) build(ctx context.Context, r hashRange, files []sorted) ([]bu
 	if err != nil {
 		return nil, err
 	}
+	stage.Count(ctx, map[string]int64{"graphs": int64(set.Len())})
 	bad := files[0].Input.Bad
 	shard := built{Shard{Path: stage.PartName(fn.Params.Dir, r.Number, ".arrow"), Graphs: set.Len()}, Collection{
 		GraphIDType: set.IDs.Type(), LastBad: bad.Last,

@@ -1,0 +1,31 @@
+package adjacency_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/walkbeam/walkbeam/pipelines/runner"
+	"github.com/walkbeam/walkbeam/transforms/adjacency"
+	"github.com/walkbeam/walkbeam/transforms/edges"
+)
+
+func ExampleBuild() {
+	beam.Init()
+	dir, _ := os.MkdirTemp("", "example")
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "edges.csv")
+	_ = os.WriteFile(path, []byte("src,dst\na,b\nb,c\n"), 0o666)
+
+	p, s := beam.NewPipelineWithRoot()
+	shards := edges.ReadPaths(s, beam.Create(s, path), edges.Params{Dir: dir + "/edges"})
+	g := adjacency.Build(s, shards, adjacency.Params{Building: edges.Building{Dir: dir + "/graph"}})
+	beam.ParDo0(s, func(g adjacency.Graph) { fmt.Println(g.Nodes, "nodes") }, g)
+	if err := new(runner.Runner).Run(context.Background(), p); err != nil {
+		fmt.Println(err)
+	}
+	// Output: 3 nodes
+}
