@@ -59,9 +59,26 @@ def walkbeam(out: Path, *args: str | Path) -> Run:
     return Run(seconds, max(run.mebibytes for run in runs), runs[-1].printed)
 
 
-def peer(script: str, *args: str | Path, python: str | Path = sys.executable) -> Run:
+# The peers that need an environment of their own, by script: its name, and its Python if that is older.
+ENVIRONMENTS = {
+    "peers.py": ("peers", "3.11"),
+    "karate.py": ("karateclub", "3.11"),
+    "pykeen_peer.py": ("pykeen", ""),
+}
+
+
+def python_for(script: str) -> Path:
+    if script not in ENVIRONMENTS:
+        return Path(sys.executable)
+    name, version = ENVIRONMENTS[script]
+    install = [str(HERE.parent / "scripts/venv.sh"), name, f"{HERE}/requirements-{name}.txt", version]
+    env = os.environ | {"PIP_NO_DEPS": str(name == "karateclub")}
+    return Path(subprocess.check_output(install, text=True, env=env).strip(), "bin", "python")
+
+
+def peer(script: str, *args: str | Path) -> Run:
     """Run a script of this folder, whose last line is JSON with the seconds of its own work."""
-    run = process([python, HERE / script, *args])
+    run = process([python_for(script), HERE / script, *args])
     last = run.printed.splitlines()[-1]
     return Run(json.loads(last)["seconds"], run.mebibytes, last)
 

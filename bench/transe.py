@@ -3,7 +3,6 @@
 import argparse
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import measure
@@ -24,12 +23,8 @@ def quality(args: argparse.Namespace) -> None:
 
 
 def race(args: argparse.Namespace) -> None:
-    install = [str(measure.HERE.parent / "scripts" / "venv.sh"), "pykeen"]
-    venv = subprocess.check_output([*install, measure.HERE / "requirements-pykeen.txt"], text=True)
-    peer = measure.peer(
-        "pykeen_peer.py", args.folder, "-o", OUT / "peer", "--cpu-seconds", args.cpu_seconds,
-        python=Path(venv.strip(), "bin", "python"),
-    )  # fmt: skip
+    budget = ("--cpu-seconds", args.cpu_seconds)
+    peer = measure.peer("pykeen_peer.py", args.folder, "-o", OUT / "peer", *budget)
     runs = {"PyKEEN": (OUT / "peer", peer)}
     for flags in args.runs:
         out = OUT / "".join(flags.split())

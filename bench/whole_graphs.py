@@ -1,10 +1,8 @@
 """Runs each method of `walkbeam embed-graphs` beside karateclub's FeatherGraph and LDP."""
 
 import argparse
-import os
 import shutil
 import statistics
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -47,17 +45,9 @@ def generated(count: int) -> Graph:
     return graph
 
 
-def peer_python() -> Path:
-    """karateclub needs older libraries than the other peers, and so an environment of its own."""
-    script, pins = measure.HERE.parent / "scripts/venv.sh", "requirements-karateclub.txt"
-    command: list[str | Path] = [script, "karateclub", measure.HERE / pins]
-    folder = subprocess.check_output(command, text=True, env=os.environ | {"PIP_NO_DEPS": "1"})
-    return Path(folder.strip(), "bin", "python")
-
-
 def run(method: str, graph: Graph, out: Path) -> measure.Run:
     if method in PEERS:
-        return measure.peer("karate.py", method, graph.edges, "-o", out, python=peer_python())
+        return measure.peer("karate.py", method, graph.edges, "-o", out)
     return measure.walkbeam(out, "embed-graphs", graph.edges, "--method", *method.split())
 
 

@@ -29,7 +29,7 @@ appender.console.name = console
 appender.console.type = CONSOLE
 CONFIG
 
-flink="$CLUSTER_HOME/libraries/pyflink/lib/*:$CLUSTER_LOGS"
+flink="$CLUSTER_HOME/libraries/pyflink/lib/*:$CLUSTER_LOGS:$CLUSTER_HOME/job-server/*"
 serve job-server "$CLUSTER_HOME/job-server/*" org.apache.beam.runners.flink.FlinkJobServerDriver \
   --job-host=127.0.0.1 --expansion-port=-1 --artifacts-dir="$CLUSTER_LOGS/artifacts" \
   --flink-master=127.0.0.1:8081 --flink-conf-dir="$CLUSTER_LOGS"

@@ -10,18 +10,18 @@ fetch_jars() {
 }
 
 # Both engines are on PyPI, from their own makers.
-fetch_package() { python3 -m pip install --quiet --disable-pip-version-check --no-deps --no-compile --target "$home/$1" "$2"; }
+fetch_package() { python3 -m pip install --quiet --disable-pip-version-check --root-user-action=ignore --no-deps --no-compile --target "$home/$1" "$2"; }
 
 if [[ ! -e $home/installed ]]; then
   rm -rf "$home"
   case $1 in
     flink)
-      fetch_jars flink-1.20
-      fetch_package libraries apache-flink-libraries==1.20.3
+      fetch_jars flink-2.1
+      fetch_package libraries apache-flink-libraries==2.1.3
       ;;
     spark)
-      fetch_jars spark-3
-      fetch_package libraries pyspark==3.5.7
+      fetch_jars spark-4
+      fetch_package libraries pyspark==4.3.0
       ;;
     *)
       echo "usage: $0 flink|spark" >&2

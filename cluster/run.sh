@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Usage: cluster/run.sh flink|spark [COMMAND...]
 # Starts a standalone cluster with two workers, and runs a command, or else a shell, beside it. walkbeam
-# finds the cluster through WALKBEAM_RUNNER and WALKBEAM_ENDPOINT. All of it ends with the command.
+# finds the cluster through WALKBEAM_RUNNER, WALKBEAM_ENDPOINT and WALKBEAM_BEAM. All of it ends with the command.
 #
 # Beam's job server listens on every interface and asks for no password. So the cluster and the command
-# get a network of their own, which has only loopback. It needs Linux, Java 17, Maven, pip and ip.
+# get a network of their own, which has only loopback. It needs Linux, Java, Maven, pip and ip.
 set -euo pipefail
 here="$(cd "$(dirname "$0")" && pwd)"
 engine="${1-}"
@@ -52,6 +52,9 @@ listens() { : < "/dev/tcp/127.0.0.1/$1"; }
 source "$here/$engine.sh"
 await listens 8099
 export WALKBEAM_RUNNER="$engine" WALKBEAM_ENDPOINT=127.0.0.1:8099
+# The workers have every jar already. Beam would send them all with each job, unless it is given one to send.
+jars=("$CLUSTER_HOME"/job-server/failureaccess-*.jar)
+export WALKBEAM_BEAM="files_to_stage=[\"${jars[0]}\"]"
 echo "A $engine cluster with two workers is up." >&2
 shift
 "${@:-${SHELL:-bash}}"

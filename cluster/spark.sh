@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Starts Spark and its job server, for run.sh.
-export SPARK_HOME="$CLUSTER_HOME/libraries/pyspark" SPARK_LOCAL_IP=127.0.0.1 SPARK_SCALA_VERSION=2.12 SPARK_LOCAL_DIRS="$CLUSTER_LOGS"
+export SPARK_HOME="$CLUSTER_HOME/libraries/pyspark" SPARK_LOCAL_IP=127.0.0.1 SPARK_SCALA_VERSION=2.13 SPARK_LOCAL_DIRS="$CLUSTER_LOGS"
 spark="$SPARK_HOME/jars/*" master=spark://127.0.0.1:7077
 guava="$(echo "$CLUSTER_HOME"/job-server/guava-*.jar):$(echo "$CLUSTER_HOME"/job-server/failureaccess-*.jar)" # Spark's own is too old for Beam.
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: interop/run.sh [--spark | --cluster flink|spark] [PYTEST ARGUMENT...]
 # Runs the checks that need other tools' readers, writers and servers, after installing those.
-# --spark adds those that need Spark, which take Java 17, half a gigabyte and some minutes.
+# --spark adds those that need Spark, which take Java, half a gigabyte and some minutes.
 # --cluster runs instead those of jobs on a cluster, which cluster/run.sh starts.
 set -euo pipefail
 cd "$(dirname "$0")/.."

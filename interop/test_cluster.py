@@ -46,7 +46,7 @@ def on_cluster(lake):
     worker = {"command": str(WALKBEAM), "env": lake.env()}
     return [
         *["--runner", os.environ["WALKBEAM_RUNNER"], "--endpoint", os.environ["WALKBEAM_ENDPOINT"]],
-        *["--beam", f"environment_config={json.dumps(worker)}"],
+        *["--beam", os.environ["WALKBEAM_BEAM"], "--beam", f"environment_config={json.dumps(worker)}"],
     ]
 
 

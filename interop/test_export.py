@@ -11,9 +11,15 @@ import pyarrow as pa
 import pyarrow.feather as feather
 import pyarrow.parquet as pq
 import pytest
-from gensim.models import KeyedVectors
 
 IDS = ["007", "東京", "café", 'a"b,c', "=1+1", "+1+1", "-1+1", "@SUM(1)", "x;=1+1", "'s"]
+
+# gensim has no build for the project's Python.
+LOAD_WITH_GENSIM = """
+import sys, gensim, numpy
+loaded = gensim.models.KeyedVectors.load_word2vec_format(sys.argv[1], binary="bin" in sys.argv[1])
+numpy.savez("loaded.npz", ids=loaded.index_to_key, vectors=loaded.vectors)
+"""
 
 
 @pytest.fixture
@@ -26,11 +32,14 @@ def vectors(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["v.vec", "v.bin"])
-def test_gensim_loads_the_same_values(walkbeam, tmp_path, vectors, name):
+def test_gensim_loads_the_same_values(walkbeam, tmp_path, vectors, name, pytestconfig):
     walkbeam("export", "table.parquet", "-o", name)
-    loaded = KeyedVectors.load_word2vec_format(tmp_path / name, binary=name == "v.bin")
-    assert loaded.index_to_key == IDS
-    assert np.array_equal(loaded.vectors, vectors)
+    install = ["scripts/venv.sh", "gensim", "interop/requirements-gensim.txt", "3.13"]
+    venv = subprocess.check_output(install, cwd=pytestconfig.rootpath, text=True).strip()
+    subprocess.check_call([f"{venv}/bin/python", "-c", LOAD_WITH_GENSIM, name], cwd=tmp_path)
+    loaded = np.load(tmp_path / "loaded.npz")
+    assert loaded["ids"].tolist() == IDS
+    assert np.array_equal(loaded["vectors"], vectors)
 
 
 def test_numpy_loads_the_same_values(walkbeam, tmp_path, vectors):

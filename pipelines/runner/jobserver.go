@@ -97,7 +97,11 @@ type withEngineOptions struct {
 
 func (c withEngineOptions) Prepare(ctx context.Context, request *jobpb.PrepareJobRequest, how ...grpc.CallOption) (*jobpb.PrepareJobResponse, error) {
 	for name, value := range c.options {
-		request.PipelineOptions.Fields["beam:option:"+name+":v1"] = structpb.NewStringValue(value)
+		option := new(structpb.Value)
+		if !strings.HasPrefix(value, "[") || option.UnmarshalJSON([]byte(value)) != nil { // Only a list is no text.
+			option = structpb.NewStringValue(value)
+		}
+		request.PipelineOptions.Fields["beam:option:"+name+":v1"] = option
 	}
 	return c.JobServiceClient.Prepare(ctx, request, how...)
 }
