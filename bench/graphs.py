@@ -1,6 +1,7 @@
 """The graphs that the benchmarks run on: folders of edges, given or generated."""
 
 import gzip
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,17 +44,18 @@ def write_tsv(table: pa.Table, path: Path, header: bool = True) -> None:
 
 
 def resolve(spec: str, cache: Path) -> Graph:
-    """Return the graph in the folder spec, or a generated one if spec is a number of nodes."""
-    if spec.isdigit():
-        return generated(int(spec), cache)
+    """Return the graph in the folder spec, or a generated one if spec is NODES or NODESxEDGES."""
+    if re.fullmatch(r"\d+(x\d+)?", spec):
+        nodes, _, each = spec.partition("x")
+        return generated(int(nodes), cache, int(each or EDGES_PER_NODE))
     folder = Path(spec)
     labels = folder / "labels.tsv.gz"
     return Graph(folder.name, folder / "edges.tsv.gz", labels if labels.exists() else None)
 
 
-def generated(nodes: int, cache: Path) -> Graph:
+def generated(nodes: int, cache: Path, each: int = EDGES_PER_NODE) -> Graph:
     """A degree-corrected block model (Karrer and Newman, 2011), labelled by community."""
-    folder = cache / f"generated-{nodes}"
+    folder = cache / (f"generated-{nodes}" + ("" if each == EDGES_PER_NODE else f"x{each}"))
     graph = Graph(folder.name, folder / "edges.parquet", folder / "labels.tsv.gz")
     if graph.edges.exists():
         return graph
@@ -66,14 +68,14 @@ def generated(nodes: int, cache: Path) -> Graph:
     def node_at(position: npt.NDArray[np.float64]) -> npt.NDArray[np.intp]:
         return np.searchsorted(mass, position, side="right") - 1
 
-    drawn = 2 * EDGES_PER_NODE * nodes  # Spare ones replace the loops and repeats.
+    drawn = 2 * each * nodes  # Spare ones replace the loops and repeats.
     src = np.concatenate([np.arange(nodes), node_at(rng.uniform(0, mass[-1], drawn - nodes))])
     inside = rng.random(drawn) < INSIDE_SHARE
     low = np.where(inside, bounds[community[src]], 0)
     high = np.where(inside, bounds[community[src] + 1], mass[-1])
     dst = node_at(rng.uniform(low, high))
     _, first = np.unique(np.minimum(src, dst) * nodes + np.maximum(src, dst), return_index=True)
-    kept = rng.permutation(np.sort(first[src[first] != dst[first]])[: EDGES_PER_NODE * nodes])
+    kept = rng.permutation(np.sort(first[src[first] != dst[first]])[: each * nodes])
 
     ids = rng.permutation(nodes)  # So that an id says nothing of its community.
     write_tsv(pa.table({"id": ids, "label": community}), folder / "labels.tsv.gz")

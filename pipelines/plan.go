@@ -44,6 +44,7 @@ func (n need) choose(room int64) int {
 
 // nodeNeed returns that of a job that trains, perhaps refines, and writes vectors for the nodes of a graph.
 func (r *run) nodeNeed(g needs.Size, model needs.Model, tableDim int, refine bool) need {
+	model.Updated = r.From != ""
 	n := need{max(g.Building(), needs.Surveying(g, r.earlier.Nodes), needs.Writing(g, tableDim).Least()), &model, nil}
 	if refine {
 		n.fixed = max(n.fixed, needs.Refining(g, model.Dim, 1))

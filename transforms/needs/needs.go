@@ -53,7 +53,11 @@ func arcTables(s Size) int64 {
 
 // Walking is the need of files of walks. A walker can use more, to be faster.
 func Walking(s Size) Need {
-	return Need{Shared: s.Bytes() + arcTables(s) + s.Arcs/8, Each: 8*mebibyte + 2*s.IDBytes + 12*s.Nodes}
+	need := Need{Shared: s.Bytes() + arcTables(s) + s.Arcs/8, Each: 8*mebibyte + 12*s.Nodes}
+	if s.IDBytes > 8*s.Nodes { // Strings are copied: apart from their node types, and into each file's dictionary.
+		need.Shared, need.Each = need.Shared+2*s.IDBytes, need.Each+s.IDBytes
+	}
+	return need
 }
 
 // Counting is the need of splits of a corpus whose ids are counted.
@@ -96,6 +100,7 @@ type Model struct {
 	Corpus     bool // Whether buckets draw from a corpus.
 
 	Shared    int64 // Rows.
+	Updated   bool  // Whether it starts from an earlier model.
 	Validated bool  // Whether it keeps the best vectors of its checks.
 }
 
@@ -108,6 +113,9 @@ func Training(m Model, partitions int) int64 {
 	}
 	blocks := int64(max(m.Sides, min(partitions, 2)))
 	need := blocks*rows*width + 48*rows + lanes*(min(640, 2*rows)*width+512<<10)
+	if m.Updated { // Each block reads the heirs, and the earlier model a file at a time.
+		need += 4*m.Nodes + blocks*(12*m.Nodes+2*part(m.Size, m.Dim))
+	}
 	switch {
 	case m.Corpus && partitions == 1:
 		return need + 12*m.Nodes + Cutting(m.Size).Least() + 2*part(m.Size, m.Dim)

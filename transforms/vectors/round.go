@@ -6,6 +6,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/model/matrix"
@@ -91,21 +92,23 @@ func (t Task) train(ctx context.Context, b training.Bucket) (report training.Rep
 		return report, err
 	}
 	all, rows, err := t.Shape.NewRows(b)
-	for i, block := range append(b.Blocks, training.SharedBlock) {
-		if err == nil {
-			err = t.load(ctx, m, block, rows[i])
+	if err != nil {
+		return report, err
+	}
+	blocks := append(slices.Clip(b.Blocks), training.SharedBlock)
+	if err := parallel.For(ctx, len(blocks), func(_, i int) error { return t.load(ctx, m, blocks[i], rows[i]) }); err != nil {
+		return report, err
+	}
+	if report, err = m.Train(ctx, b, all); err != nil {
+		return report, err
+	}
+	blocks[len(b.Blocks)] = versionOf(b)
+	return report, parallel.For(ctx, len(blocks), func(_, i int) error {
+		if rows[i].Rows() == 0 {
+			return nil
 		}
-	}
-	if err == nil {
-		report, err = m.Train(ctx, b, all)
-	}
-	for i := 0; i < len(b.Blocks) && err == nil; i++ {
-		err = stagefile.WriteValues(ctx, t.blockPath(t.Round+1, b.Blocks[i]), nil, rows[i].Values)
-	}
-	if err == nil && t.Shape.Shared > 0 {
-		err = stagefile.WriteValues(ctx, t.versionPath(b), nil, rows[len(b.Blocks)].Values)
-	}
-	return report, err
+		return stagefile.WriteValues(ctx, t.blockPath(t.Round+1, blocks[i]), nil, rows[i].Values)
+	})
 }
 
 // load gives zero rows the values that a block has before the task's round.
@@ -116,9 +119,9 @@ func (t Task) load(ctx context.Context, m training.Method, block training.Block,
 	return stagefile.ReadValues(ctx, t.blockPath(t.Round, block), nil, rows.Values)
 }
 
-// versionPath returns the file of the shared rows as a bucket of the task's round left them.
-func (t Task) versionPath(b training.Bucket) string {
-	return t.blockPath(t.Round+1, training.Block{Side: training.Shared, Partition: 1 + b.Blocks[0].Partition})
+// versionOf stands for the shared rows as a bucket left them.
+func versionOf(b training.Bucket) training.Block {
+	return training.Block{Side: training.Shared, Partition: 1 + b.Blocks[0].Partition}
 }
 
 func endRounds(ctx context.Context, _ string, next func(*turn) bool, emit func(Task)) error {
@@ -168,7 +171,7 @@ func (t Task) mergeShared(ctx context.Context, turns []turn) error {
 	err = t.load(ctx, m, training.SharedBlock, shared)
 	for i := 0; i < len(turns) && err == nil; i++ {
 		versions[i] = matrix.New(t.Shape.Shared, t.Shape.Width)
-		err = stagefile.ReadValues(ctx, t.versionPath(turns[i].Bucket), nil, versions[i].Values)
+		err = stagefile.ReadValues(ctx, t.blockPath(t.Round+1, versionOf(turns[i].Bucket)), nil, versions[i].Values)
 	}
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/model/ids"
 )
 
@@ -79,7 +80,11 @@ func (c *listChunk) finish(offset int64) format.ColumnMetaData {
 }
 
 func (c *listChunk) writeDictionary() {
-	c.writePage(appendPlain(nil, c.Values), &format.PageHeader{
+	body := memory.Bytes(c.Values.Ints) // They lie in memory as they do in a page.
+	if c.Values.Type() == ids.String {
+		body = appendPlain(memory.Make[byte](int(c.Values.Size()))[:0], c.Values)
+	}
+	c.writePage(body, &format.PageHeader{
 		Type:                 format.DictionaryPage,
 		DictionaryPageHeader: thrift.New(format.DictionaryPageHeader{NumValues: int32(c.Values.Len()), Encoding: format.Plain}),
 	})
