@@ -35,7 +35,7 @@ type Manifest struct {
 
 	From *Lineage `json:"from,omitempty"`
 
-	Workers map[string]map[string]int64 `json:"workers,omitempty"` // The counters of each worker process of a cluster.
+	Workers map[string]map[string]int64 `json:"workers,omitempty"` // The counters of each worker of a cluster.
 
 	Files   []storage.Entry   `json:"files"` // By their paths within the folder.
 	Seconds float64           `json:"seconds"`

@@ -35,9 +35,7 @@ func (r Runner) runOnJobServer(ctx context.Context, p *beam.Pipeline) error {
 		command, _ := json.Marshal(map[string]string{"command": self})
 		options["environment_config"], options["worker_binary"] = string(command), os.DevNull // There is nothing to stage.
 	}
-	if r.Engine == Spark { // Otherwise it starts a worker for each stage.
-		options["environment_cache_millis"] = "10000"
-	}
+	options["environment_cache_millis"] = "10000" // Otherwise each stage starts a process of its own.
 	maps.Copy(options, r.Options)
 
 	connection, err := grpcx.Dial(ctx, r.Endpoint, answerTime)

@@ -40,7 +40,7 @@ func (b Briefing) Send() error {
 
 // Report is what a worker process has done so far.
 type Report struct {
-	Worker   string // Its host and process id.
+	Worker   string // Its host, and the id of the engine's process that started it.
 	Stages   []Begun
 	Notices  []string
 	Done     int64 // Units, over all stages.
@@ -74,7 +74,7 @@ var thisWorker *worker
 // BeWorker makes the transforms in this process heed a [Briefing], if the pipeline has one. Call it before [beam.Init].
 func BeWorker() {
 	host, _ := os.Hostname()
-	w := &worker{report: Report{Worker: fmt.Sprintf("%s:%d", host, os.Getpid()), Counters: map[string]int64{}}, launcher: context.Background()}
+	w := &worker{report: Report{Worker: fmt.Sprintf("%s:%d", host, os.Getppid()), Counters: map[string]int64{}}, launcher: context.Background()}
 	w.briefed, thisWorker = sync.OnceValue(w.brief), w
 	progress.Process = &progress.Tracker{
 		OnStage: func(s *progress.Stage) {
