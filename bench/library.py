@@ -1,4 +1,4 @@
-"""Runs `walkbeam embed` beside the library, in memory and in a user's pipeline, on the same edges."""
+"""Runs `walkbeam embed` beside the library, in memory and in a pipeline, on the same edges."""
 
 import shutil
 import subprocess

@@ -59,7 +59,7 @@ def walkbeam(out: Path, *args: str | Path) -> Run:
     return Run(seconds, max(run.mebibytes for run in runs), runs[-1].printed)
 
 
-# The peers that need an environment of their own, by script: its name, and its Python if that is older.
+# The environments of peers that need their own, by script: a name, and any older Python.
 ENVIRONMENTS = {
     "peers.py": ("peers", "3.11"),
     "karate.py": ("karateclub", "3.11"),
@@ -71,7 +71,12 @@ def python_for(script: str) -> Path:
     if script not in ENVIRONMENTS:
         return Path(sys.executable)
     name, version = ENVIRONMENTS[script]
-    install = [str(HERE.parent / "scripts/venv.sh"), name, f"{HERE}/requirements-{name}.txt", version]
+    install = [
+        str(HERE.parent / "scripts/venv.sh"),
+        name,
+        f"{HERE}/requirements-{name}.txt",
+        version,
+    ]
     env = os.environ | {"PIP_NO_DEPS": str(name == "karateclub")}
     return Path(subprocess.check_output(install, text=True, env=env).strip(), "bin", "python")
 

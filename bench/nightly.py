@@ -39,7 +39,7 @@ def new_nodes(graph: Graph, labels: Path, args: argparse.Namespace) -> None:
     lengths = np.linalg.norm(before, axis=1) * np.linalg.norm(after, axis=1)
     cosine = np.median((before * after).sum(axis=1)[lengths > 0] / lengths[lengths > 0])
 
-    # Yesterday's classifier labels today's vectors. Those from scratch show how hard the new nodes are.
+    # Yesterday's classifier labels today's vectors. A fresh one shows how hard the new nodes are.
     labelled = Labelled(labels)
     was_there = np.array([key in old for key in labelled.ids])
     known, asked = labelled.split(0, np.flatnonzero(was_there))
@@ -51,13 +51,14 @@ def new_nodes(graph: Graph, labels: Path, args: argparse.Namespace) -> None:
         f"{scratch.seconds / update.seconds:.1f}",
         f"{micro_f1(OUT / 'scratch', labels, args.splits):.3f}",
         f"{micro_f1(OUT / 'new', labels, args.splits):.3f}", f"{cosine:.3f}",
-        f"{labelled.score(yesterdays, new, asked):.3f}", f"{labelled.score(yesterdays, new, came):.3f}",
+        f"{labelled.score(yesterdays, new, asked):.3f}",
+        f"{labelled.score(yesterdays, new, came):.3f}",
         f"{labelled.score(labelled.classifier(fresh, known), fresh, came):.3f}",
     )  # fmt: skip
 
 
 def nights(graph: Graph, labels: Path, args: argparse.Namespace) -> None:
-    """A window slides over the shuffled edges: each night a share of them leaves, and as many come."""
+    """A window slides over the shuffled edges: each night a share leaves, and as many come."""
     edges, job = graph.read(), ("embed", *args.flags.split())
     edges = edges.take(np.random.default_rng(1).permutation(len(edges)))
     size = int(len(edges) / (1 + args.nights * args.share))

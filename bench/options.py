@@ -12,7 +12,7 @@ def parser(description: str | None, *default_graphs: str) -> argparse.ArgumentPa
         "graphs",
         nargs="*",
         default=default_graphs,
-        help="folders with edges.tsv.gz and perhaps labels.tsv.gz, or sizes to generate: 1000, 1000x50",
+        help="folders with edges.tsv.gz and perhaps labels.tsv.gz, or sizes as 1000 or 1000x50",
     )
     return result
 

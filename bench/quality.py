@@ -47,7 +47,7 @@ class Labelled:
         return np.array([vectors.get(self.ids[row], absent) for row in rows])
 
     def classifier(self, vectors: Vectors, known: Rows) -> OneVsRestClassifier:
-        model = OneVsRestClassifier(LogisticRegression(solver="liblinear"))
+        model = OneVsRestClassifier(LogisticRegression(solver="newton-cholesky"))
         with warnings.catch_warnings(action="ignore"):  # A rare label may miss the training half.
             return model.fit(self.features(vectors, known), self.truth[known])
 

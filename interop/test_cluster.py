@@ -35,7 +35,10 @@ def lake(s3):
     for name, third in {"edges": "weight", "graphs": "graph", "triples": "relation"}.items():
         for part in range(4):
             keys = 400 if name == "graphs" else 5
-            rows = [[draw.randrange(3000), draw.randrange(3000), 1 + draw.randrange(keys)] for _ in range(3000)]
+            rows = [
+                [draw.randrange(3000), draw.randrange(3000), 1 + draw.randrange(keys)]
+                for _ in range(3000)
+            ]
             text = f"src,dst,{third}\n" + "".join(f"{a},{b},{c}\n" for a, b, c in rows)
             s3.put(f"{name}/{part}.csv", text.encode())
     return s3
@@ -46,7 +49,12 @@ def on_cluster(lake):
     worker = {"command": str(WALKBEAM), "env": lake.env()}
     return [
         *["--runner", os.environ["WALKBEAM_RUNNER"], "--endpoint", os.environ["WALKBEAM_ENDPOINT"]],
-        *["--beam", os.environ["WALKBEAM_BEAM"], "--beam", f"environment_config={json.dumps(worker)}"],
+        *[
+            "--beam",
+            os.environ["WALKBEAM_BEAM"],
+            "--beam",
+            f"environment_config={json.dumps(worker)}",
+        ],
     ]
 
 
@@ -81,7 +89,10 @@ def start_training(lake, job, out):
     """Returns a launcher whose workers have begun to train."""
     run = subprocess.Popen(
         [WALKBEAM, *command(lake, job, out), *on_cluster(lake)],
-        env=lake.env(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True,
+        env=lake.env(),
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
     )
     assert any(line.startswith("Training") for line in run.stderr)
     return run
@@ -132,7 +143,9 @@ def test_bad_data_keeps_its_exit_code(walkbeam, lake, key):
 
 def test_a_path_that_workers_cannot_see(lake, tmp_path):
     """The launcher gets a file system of its own, as it would on another machine."""
-    script = f'mount -t tmpfs none {tmp_path} && cd {tmp_path} && echo 1,2 > e.csv && "$@"; echo $?; ls'
+    script = (
+        f'mount -t tmpfs none {tmp_path} && cd {tmp_path} && echo 1,2 > e.csv && "$@"; echo $?; ls'
+    )
     launcher = [WALKBEAM, "walk", "e.csv", "-o", "out", *on_cluster(lake)]
     done = subprocess.run(
         ["unshare", "--mount", "sh", "-c", script, "sh", *launcher], capture_output=True, text=True
@@ -148,10 +161,17 @@ def test_pyspark_joins_the_output_to_the_edges(walkbeam, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(next(home.glob("python/lib/py4j-*.zip")))
     from pyspark import sql
 
-    spark = sql.SparkSession.builder.master("local[1]").config("spark.ui.enabled", False).getOrCreate()
-    spark.range(500).selectExpr("id - 9 as src", "id * 7 % 500 as dst").write.parquet(f"{tmp_path}/e")
+    spark = (
+        sql.SparkSession.builder.master("local[1]").config("spark.ui.enabled", False).getOrCreate()
+    )
+    spark.range(500).selectExpr("id - 9 as src", "id * 7 % 500 as dst").write.parquet(
+        f"{tmp_path}/e"
+    )
     walkbeam("embed", "e", "-o", "out", "--dim", "16")  # The environment names the cluster.
-    edges, vectors = spark.read.parquet(f"{tmp_path}/e"), spark.read.parquet(f"{tmp_path}/out/embeddings")
+    edges, vectors = (
+        spark.read.parquet(f"{tmp_path}/e"),
+        spark.read.parquet(f"{tmp_path}/out/embeddings"),
+    )
     assert dict(vectors.dtypes) == {"id": dict(edges.dtypes)["src"], "embedding": "array<float>"}
     for end in ["src", "dst"]:
         assert edges.join(vectors, edges[end] == vectors.id).count() == 500

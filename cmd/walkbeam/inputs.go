@@ -50,7 +50,7 @@ func (file config) inputs(c *cobra.Command) (paths []string, each []edgetable.Ow
 		if entry.Decode(&own) != nil {
 			own = config{"path": entry}
 		}
-		path, options, err := own.input(name, entry.Line)
+		path, options, err := readInput(own, name, entry.Line)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -59,8 +59,8 @@ func (file config) inputs(c *cobra.Command) (paths []string, each []edgetable.Ow
 	return paths, each, nil
 }
 
-// input reads one entry of the list, as if its settings were the flags of a command.
-func (own config) input(name string, line int) (path string, _ edgetable.Options, err error) {
+// readInput reads one entry of the list, as if its settings were the flags of a command.
+func readInput(own config, name string, line int) (path string, _ edgetable.Options, err error) {
 	var input pipelines.Edges
 	c := new(cobra.Command)
 	edgeFlags(c, &input)

@@ -33,7 +33,7 @@ func With(ctx context.Context, t *Tracker) context.Context {
 	return context.WithValue(ctx, key{}, t)
 }
 
-// Process, if it is set before any work starts, gets the progress of contexts that have no tracker.
+// Process gets the progress of contexts that have no tracker. Set it before any work starts, if at all.
 var Process *Tracker
 
 func trackerOf(ctx context.Context) *Tracker {

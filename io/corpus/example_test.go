@@ -3,6 +3,7 @@ package corpus_test
 import (
 	"context"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,7 +24,10 @@ func ExampleWriter_Write() {
 
 	index := ids.NewIndex(split.IDType)
 	reader := corpus.Reader{Number: index.Add}
-	for batch := range reader.Walks(ctx, split) {
+	for batch, err := range reader.Walks(ctx, split) {
+		if err != nil {
+			log.Fatal(err)
+		}
 		for i, nodes := 0, index.IDs(); i < len(batch.Nodes); i++ {
 			fmt.Print(nodes.Text(int(batch.Nodes[i])))
 		}

@@ -60,7 +60,7 @@ func FindCorpus(ctx context.Context, files []storage.Entry) (walks []storage.Ent
 func readIfOutput(ctx context.Context, folder string) (*Manifest, error) {
 	m, err := ReadFinished(ctx, folder)
 	if err != nil && m == nil && fault.KindOf(err) != fault.Temporary {
-		return nil, nil //nolint:nilerr // Whatever it is, it is no output of ours.
+		return nil, nil // Whatever it is, it is no output of ours.
 	} else if err != nil {
 		return nil, err
 	}

@@ -94,8 +94,8 @@ func damagedWork(path string, cause error) error {
 	return fault.Temporary.Errorf("the work file %s is missing or damaged; the next run will make it again", path)
 }
 
-// CheckpointInterval is the least time between two checkpoints.
-var CheckpointInterval = 10 * time.Second
+// checkpointInterval is the least time between two checkpoints.
+const checkpointInterval = 10 * time.Second
 
 // Checkpoints is a file that holds the latest state of a training. See [training.Checkpoints].
 type Checkpoints struct {
@@ -105,7 +105,7 @@ type Checkpoints struct {
 
 // NewCheckpoints keeps checkpoints at a path that belongs to one training.
 func NewCheckpoints(path string) *Checkpoints {
-	return &Checkpoints{path, time.Now().Add(CheckpointInterval)}
+	return &Checkpoints{path, time.Now().Add(checkpointInterval)}
 }
 
 // Due reports whether it is time to save.
@@ -115,7 +115,7 @@ func (c *Checkpoints) Due() bool { return time.Now().After(c.due) }
 func (c *Checkpoints) Save(ctx context.Context, notes any, values ...[]float32) error {
 	started := time.Now()
 	err := WriteValues(ctx, c.path, notes, values...)
-	c.due = time.Now().Add(max(CheckpointInterval, 20*time.Since(started)))
+	c.due = time.Now().Add(max(checkpointInterval, 20*time.Since(started)))
 	return err
 }
 
@@ -124,9 +124,9 @@ func (c *Checkpoints) Load(ctx context.Context, notes any, values ...[]float32) 
 	if exists, err := storage.Exists(ctx, c.path); !exists {
 		return err
 	}
-	if CheckValues(ctx, c.path) != nil {
-		progress.Notice(ctx, "the checkpoint %s is damaged, so training starts again", c.path)
-		return nil
+	if intact := CheckValues(ctx, c.path) == nil; intact {
+		return ReadValues(ctx, c.path, notes, values...)
 	}
-	return ReadValues(ctx, c.path, notes, values...)
+	progress.Notice(ctx, "the checkpoint %s is damaged, so training starts again", c.path)
+	return nil
 }

@@ -60,7 +60,7 @@ func (*batchFn) ProcessElement(ctx context.Context, _ string, next func(*Rows) b
 	slices.SortFunc(all, func(a, b Rows) int { return a.Number - b.Number })
 	var files [holdsGraphs + 1][]unsorted
 	in := input{Source: all[0].Source}
-	err := stage.Do(ctx, func(ctx context.Context) error {
+	err := stage.Do(ctx, func(context.Context) error {
 		for _, rows := range all {
 			if err := in.Bad.Add(rows.Bad, rows.MaxBadRows); err != nil {
 				return err
