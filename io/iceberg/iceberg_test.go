@@ -197,11 +197,28 @@ func TestDamagedTables(t *testing.T) {
 	lt.Refuse(t, fault.NoInput, all, table.Dir, "metadata file is missing")
 	lt.Must(t, os.Rename(metadata+".gone", metadata))
 
-	manifest, err := os.ReadFile(table.Dir + "/metadata/deletes.parquet.avro")
-	lt.Must(t, err)
-	syncMarker := manifest[len(manifest)-16:]
-	lt.Write(t, table.Dir, "metadata/deletes.parquet.avro", manifest[:bytes.Index(manifest, syncMarker)+16]) // Whole, but with no block.
+	dropBlocks(t, table.Dir, "metadata/deletes.parquet.avro")
 	lt.Refuse(t, fault.BadData, all, table.Dir, "deletes.parquet.avro", "fewer files")
+}
+
+func TestManifestListCutBetweenBlocks(t *testing.T) {
+	table := lt.NewIceberg(t)
+	table.Summary = lt.Object{"total-data-files": "1", "total-delete-files": "0"}
+	table.Commit(data(t, "data.parquet", 0, "a,b; b,c"))
+	if rows, _, err := lt.Read(t, all, table.Dir); err != nil || rows != "a,b; b,c" {
+		t.Fatalf("the whole table gives %q, %v", rows, err)
+	}
+	dropBlocks(t, table.Dir, "metadata/snap-1.avro")
+	lt.Refuse(t, fault.BadData, all, table.Dir, "snap-1.avro", "cut short")
+}
+
+// dropBlocks leaves an Avro file well formed, but with no records.
+func dropBlocks(t *testing.T, dir, name string) {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(dir, name))
+	lt.Must(t, err)
+	syncMarker := content[len(content)-16:]
+	lt.Write(t, dir, name, content[:bytes.Index(content, syncMarker)+len(syncMarker)])
 }
 
 func FuzzMetadata(f *testing.F) {

@@ -18,6 +18,7 @@ type Object = map[string]any
 type Iceberg struct {
 	Dir      string
 	Metadata Object // What the next commit writes, beside the snapshots.
+	Summary  Object // Of the next commit's snapshot.
 
 	t         testing.TB
 	manifests []Object
@@ -97,7 +98,7 @@ func (i *Iceberg) Commit(files ...IcebergFile) string {
 			Object{"manifest_path": path, "partition_spec_id": spec, "sequence_number": sequence, "added_files_count": live})
 	}
 	made := Object{"snapshot-id": sequence, "timestamp-ms": sequence * 24 * 60 * 60 * 1000}
-	snapshot := Object{"schema-id": i.Metadata["current-schema-id"]}
+	snapshot := Object{"schema-id": i.Metadata["current-schema-id"], "summary": i.Summary}
 	maps.Copy(snapshot, made)
 	snapshot["manifest-list"] = i.writeAvro(fmt.Sprintf("snap-%d.avro", sequence), listSchema, i.manifests...)
 	i.snapshots, i.history = append(i.snapshots, snapshot), append(i.history, made)
