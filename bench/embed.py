@@ -8,7 +8,6 @@ from quality import micro_f1
 def main() -> None:
     parser = options.parser(__doc__, "5000", "20000")
     parser.add_argument("--pq", nargs="+", default=["1,1", "0.5,2"], help="values of p,q")
-    parser.add_argument("--no-scores", action="store_true", help="only time, and keep the vectors")
     args = parser.parse_args()
     measure.header(
         "Graph", "p,q", "PecanPy s", "MiB", "F1", "walkbeam s", "MiB", "F1", "Ratio",
@@ -21,7 +20,7 @@ def main() -> None:
             refined = measure.walkbeam(out / "refined", "embed", graph.edges, *flags)
             plain = measure.walkbeam(out / "plain", "embed", graph.edges, *flags, "--refine=false")
             f1 = dict.fromkeys(["peer", "refined", "plain"], "-")
-            if graph.labels and not args.no_scores:
+            if graph.labels:
                 f1 = {name: f"{micro_f1(out / name, graph.labels):.3f}" for name in f1}
             measure.row(
                 graph.name, pq,

@@ -6,9 +6,7 @@ from quality import micro_f1
 
 
 def main() -> None:
-    parser = options.parser(__doc__, "5000", "20000")
-    parser.add_argument("--no-scores", action="store_true", help="only time, and keep the vectors")
-    args = parser.parse_args()
+    args = options.parser(__doc__, "5000", "20000").parse_args()
     measure.header(
         "Graph", "GRAPE s", "MiB", "F1", "walkbeam s", "MiB", "F1", "Ratio", "Plain s", "F1"
     )
@@ -19,7 +17,7 @@ def main() -> None:
         refined = measure.walkbeam(out / "refined", *job)
         plain = measure.walkbeam(out / "plain", *job, "--refine=false")
         f1 = dict.fromkeys(["peer", "refined", "plain"], "-")
-        if graph.labels and not args.no_scores:
+        if graph.labels:
             f1 = {name: f"{micro_f1(out / name, graph.labels):.3f}" for name in f1}
         measure.row(
             graph.name, f"{peer.seconds:.1f}", f"{peer.mebibytes:.0f}", f1["peer"],

@@ -1,6 +1,7 @@
 """What the benchmarks' command lines have in common."""
 
 import argparse
+from dataclasses import replace
 
 from graphs import Graph, resolve
 from measure import CACHE
@@ -14,11 +15,13 @@ def parser(description: str | None, *default_graphs: str) -> argparse.ArgumentPa
         default=default_graphs,
         help="folders with edges.tsv.gz and perhaps labels.tsv.gz, or sizes as 1000 or 1000x50",
     )
+    result.add_argument("--no-scores", action="store_true", help="leave the labels out")
     return result
 
 
 def graphs(args: argparse.Namespace) -> list[Graph]:
-    return [resolve(spec, CACHE) for spec in args.graphs]
+    found = [resolve(spec, CACHE) for spec in args.graphs]
+    return [replace(graph, labels=None) for graph in found] if args.no_scores else found
 
 
 def bias(text: str) -> list[str]:
