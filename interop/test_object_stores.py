@@ -130,7 +130,10 @@ def test_lasting_trouble_exits_75_and_keeps_the_old_output(walkbeam, store, prox
     failed = walkbeam(*command, "--seed", 2, "--overwrite", env=proxy.env(), code=75)
 
     assert "503" in failed.stderr
-    assert contents(store.files, f"{BUCKET}/{key}/out") == before
+    after = contents(store.files, f"{BUCKET}/{key}/out")
+    assert {path: data for path, data in after.items() if "/kept/" not in path} == before
+    walkbeam(*command, "--seed", 2, "--overwrite", env=store.env())
+    assert not any("_work" in path for path in contents(store.files, f"{BUCKET}/{key}/out"))
 
 
 def test_store_that_is_down_exits_75(walkbeam, store, proxy):

@@ -124,7 +124,7 @@ func (e Embedding) walkSteps(input Edges) steps {
 // walksNeed returns that of walking a graph and training on the walks.
 func (r *run) walksNeed(g needs.Size, t Training) need {
 	n := r.corpusNeed(g, t)
-	n.fixed = max(n.fixed, needs.Walking(g).Least(), needs.Counting(g).Least())
+	n.fixed = max(n.fixed, needs.Walking(g).Least())
 	return n
 }
 

@@ -57,7 +57,7 @@ func showBytes(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0)
 func errMemory(need int64, detail string) error {
 	const mebibyte = 1 << 20
 	return fault.Usage.Errorf("%s of memory is too little%s; the least that would do is --memory %dMiB",
-		showBytes(memory.Room()+memory.Program), detail, (memory.Program+need+mebibyte-1)/mebibyte)
+		showBytes(memory.Room()+memory.Overhead()), detail, (memory.Overhead()+need+mebibyte-1)/mebibyte)
 }
 
 // check refuses a need that is known before the input is read.
@@ -95,7 +95,7 @@ func (r *run) plan(reading error) error {
 // announcePlan tells the user of a plan that is not the usual one, or that was asked about.
 func (r *run) announcePlan(ctx context.Context) {
 	if partitions := r.manifest.Plan.Partitions; partitions > 1 {
-		progress.Notice(ctx, "the plan is %d partitions, two at a time in %s of memory", partitions, showBytes(memory.Program+r.need(r).at(partitions)))
+		progress.Notice(ctx, "the plan is %d partitions, two at a time in %s of memory", partitions, showBytes(memory.Overhead()+r.need(r).at(partitions)))
 	} else if r.Memory > 0 {
 		progress.Notice(ctx, "the plan is one partition, which fits in %s of memory", showBytes(r.Memory))
 	}

@@ -65,7 +65,7 @@ func Train(ctx context.Context, job Job, options corpus.Options, t Training) (*R
 func (r *run) corpusNeed(g needs.Size, t Training) need {
 	model := needs.Model{Size: needs.Size{Nodes: g.Nodes, IDBytes: g.IDBytes}, Dim: t.SkipGram.Dim, Sides: 2, Corpus: true}
 	n := r.nodeNeed(g, model, model.Dim, t.Refine && g.Arcs > 0)
-	n.fixed = max(n.fixed, needs.Cutting(g).Least())
+	n.fixed = max(n.fixed, needs.Counting(g).Least(), needs.Cutting(g).Least())
 	return n
 }
 

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"math"
 	"runtime/debug"
 	"runtime/metrics"
@@ -9,11 +10,18 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
-// Program is about what walkbeam's own code and tables keep resident.
-const Program = 64 << 20
+// program is about what walkbeam's own code and tables keep resident.
+const program = 64 << 20
 
 // The limit on the process's resident memory, and the bytes of the files that it has mapped.
 var limit, mapped atomic.Int64
+
+// Buffers is the most that reading and writing one shard takes, beside its data. It is zero until an
+// object store is in use.
+var Buffers atomic.Int64
+
+// Overhead returns the memory that is not there for data: the program's, and buffers for two shards.
+func Overhead() int64 { return program + 2*Buffers.Load() }
 
 // Available returns the memory of the container, or else that of the machine.
 func Available() int64 {
@@ -35,7 +43,7 @@ func SetLimit(bytes int64) (before int64) {
 // Room returns how much of the limit is there for data, in the heap or in mapped files.
 func Room() int64 {
 	if bytes := limit.Load(); bytes > 0 {
-		return bytes - Program
+		return bytes - Overhead()
 	}
 	return math.MaxInt64
 }
@@ -43,7 +51,7 @@ func Room() int64 {
 // heapRoom leaves a margin for what is allocated while the collector runs.
 func heapRoom() int64 {
 	const leastHeap, margin = 16 << 20, 8 << 20
-	return max(Room()-mapped.Load()-margin, leastHeap)
+	return max(cmp.Or(limit.Load(), math.MaxInt64)-program-mapped.Load()-margin, leastHeap)
 }
 
 // Mapped counts the bytes of a file that was mapped, or with a minus sign of one that no longer is.

@@ -47,7 +47,11 @@ func (f *Folder) Resume(ctx context.Context, key string) error {
 		return storage.RemoveAll(ctx, root)
 	}
 	for _, file := range files {
-		f.keptBytes += uint64(file.Bytes)
+		if !strings.HasPrefix(storage.Base(file.Path), ".") {
+			f.keptBytes += uint64(file.Bytes)
+		} else if err == nil { // Half a file, from a run that died.
+			err = storage.Remove(ctx, file.Path)
+		}
 	}
 	return err
 }

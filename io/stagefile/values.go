@@ -111,11 +111,13 @@ func NewCheckpoints(path string) *Checkpoints {
 // Due reports whether it is time to save.
 func (c *Checkpoints) Due() bool { return time.Now().After(c.due) }
 
-// Save replaces the checkpoint. A large model is saved seldom enough for that to take a twentieth of the time.
+// Save replaces the checkpoint. Where that is slow, it is due again so that saving takes a twentieth of the
+// time, but sooner for a small model than for a large one.
 func (c *Checkpoints) Save(ctx context.Context, notes any, values ...[]float32) error {
 	started := time.Now()
 	err := WriteValues(ctx, c.path, notes, values...)
-	c.due = time.Now().Add(max(checkpointInterval, 20*time.Since(started)))
+	const perValue = 400 * time.Nanosecond // Ten seconds for 100,000 nodes at the defaults.
+	c.due = time.Now().Add(min(max(checkpointInterval, 20*time.Since(started)), checkpointInterval+perValue*time.Duration(len(values[0]))))
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"gocloud.dev/blob"
 
+	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/internal/parallel"
 )
 
@@ -37,6 +38,9 @@ var buckets = struct {
 	byRoot map[string]*bucket
 }{byRoot: map[string]*bucket{}}
 
+// bufferBytes bounds the parts of an upload, and the ranges of a file that is read meanwhile.
+const bufferBytes = 64<<20 + 2*maxRange
+
 func connect(ctx context.Context, a address) (*bucket, error) {
 	if err := a.check(); err != nil {
 		return nil, err
@@ -55,6 +59,7 @@ func connect(ctx context.Context, a address) (*bucket, error) {
 		return nil, err
 	}
 	buckets.byRoot[root] = b
+	memory.Buffers.Store(bufferBytes)
 	return b, nil
 }
 

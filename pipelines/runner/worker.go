@@ -22,11 +22,8 @@ import (
 // its container's memory. In a process that a runner started as a worker it does the work, and never returns.
 func Init() {
 	memory.SetLimit(memory.Available())
-	if len(os.Args) > 1 && (strings.HasPrefix(os.Args[1], "--worker") || strings.HasPrefix(os.Args[1], "--id=")) {
-		if err := becomeWorker(os.Args[1:]); err != nil {
-			fmt.Fprintln(os.Stderr, "walkbeam cannot start as a worker:", err)
-			os.Exit(1)
-		}
+	if err := becomeWorker(os.Args[1:]); err != nil {
+		panic(fmt.Sprint("walkbeam cannot start as a worker: ", err))
 	}
 	beam.Init()
 	beamlog.SetLogger(silent{})
@@ -37,15 +34,19 @@ type silent struct{}
 
 func (silent) Log(context.Context, beamlog.Severity, int, string) {}
 
-// becomeWorker sets the flags that make [beam.Init] a worker. Beam's containers pass those. Its PROCESS
-// environment passes only where to ask for them.
+// becomeWorker sets the flags that make [beam.Init] a worker, if the arguments are a runner's. Beam's containers
+// pass those flags. Its PROCESS environment passes only where to ask for them.
 func becomeWorker(args []string) error {
-	stage.BeWorker()
 	const provisionFlag = "--provision_endpoint="
 	at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, provisionFlag) })
-	if at < 0 {
+	if len(args) > 0 && (args[0] == "--worker" || args[0] == "--worker=true") {
+		stage.BeWorker()
 		return flag.CommandLine.Parse(args)
 	}
+	if at < 0 || !strings.HasPrefix(args[0], "--id=") {
+		return nil
+	}
+	stage.BeWorker()
 	id := strings.TrimPrefix(args[0], "--id=")
 	info, err := tools.ProvisionInfo(grpcx.WriteWorkerID(context.Background(), id), strings.TrimPrefix(args[at], provisionFlag))
 	if err != nil {

@@ -63,7 +63,7 @@ func (b Builder[Graph]) Build(ctx context.Context, shards []Shard, how Building)
 	case noRoom && how.Measure:
 		return built, nil
 	case noRoom:
-		return built, fault.Usage.Errorf("%w: a worker needs at least %s", err, humanize.IBytes(uint64(memory.Program+built.Size.Building())))
+		return built, fault.Usage.Errorf("%w: a worker needs at least %s", err, humanize.IBytes(uint64(memory.Overhead()+built.Size.Building())))
 	case err != nil:
 		return built, err
 	}

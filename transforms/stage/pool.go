@@ -85,6 +85,7 @@ func (l *limit) acquire(need needs.Need) {
 	if thisWorker != nil {
 		_ = thisWorker.briefed() // It sets the limits. The work reports its error.
 	}
+	need.Each += min(memory.Buffers.Load(), math.MaxInt64-need.Each)
 	l.freed.L.Lock()
 	defer l.freed.L.Unlock()
 	for int64(l.used) >= min(int64(parallel.Workers()), need.Shards(memory.Room())) {
