@@ -3,7 +3,6 @@ package corpus_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,7 +25,8 @@ func ExampleWriter_Write() {
 	reader := corpus.Reader{Number: index.Add}
 	for batch, err := range reader.Walks(ctx, split) {
 		if err != nil {
-			log.Fatal(err)
+			fmt.Println(err)
+			return
 		}
 		for i, nodes := 0, index.IDs(); i < len(batch.Nodes); i++ {
 			fmt.Print(nodes.Text(int(batch.Nodes[i])))
