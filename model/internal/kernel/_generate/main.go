@@ -17,15 +17,16 @@ const (
 
 // isa is what differs between the instruction sets.
 type isa struct {
-	name   string
-	bytes  int // In a vector register.
-	vector func() reg.VecVirtual
+	name      string
+	bytes     int // In a vector register.
+	registers int // For vectors.
+	vector    func() reg.VecVirtual
 
 	// updateWidths lists how many vectors of a row the update loop takes at once, widest first.
-	// Each needs nine registers.
+	// Each needs five registers, and can use four more.
 	updateWidths []int
 
-	// tileWidths is the same for a block's tiles, where each needs five registers.
+	// tileWidths is the same for a block's tiles.
 	tileWidths []int
 }
 
@@ -38,8 +39,8 @@ func main() {
 	build.Package(".")
 	tables := declareTables()
 	for _, set := range []isa{
-		{"AVX512", 64, build.ZMM, []int{3, 2, 1}, []int{4, 2, 1}},
-		{"AVX2", 32, build.YMM, []int{1}, []int{2}},
+		{"AVX512", 64, 32, build.ZMM, []int{3, 2, 1}, []int{4, 2, 1}},
+		{"AVX2", 32, 16, build.YMM, []int{2}, []int{2}},
 	} {
 		set.step(tables)
 		set.combine()

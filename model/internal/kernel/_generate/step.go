@@ -59,12 +59,13 @@ func (s isa) step(t tables) {
 	w.stride = build.Load(w.fields.Field("Stride"), build.GP64())
 	build.SHLQ(operand.Imm(2), w.stride)
 	s.score(w, t)
+	s.differentiate(w, t)
 	s.update(w)
 	build.VZEROUPPER()
 	build.RET()
 }
 
-// score fills Gradients, one vector of pairs at a time.
+// score fills Gradients with the dot products, one vector of pairs at a time.
 func (s isa) score(w window, t tables) {
 	var centres []reg.Register
 	for i := range group {
@@ -81,35 +82,53 @@ func (s isa) score(w window, t tables) {
 	dots, column := s.zeros(batch*group), zero()
 
 	build.Label("dot")
-	var u []reg.VecVirtual
-	for _, centre := range centres {
-		u = append(u, s.load(operand.Mem{Base: centre, Index: column, Scale: 1}))
-	}
-	for k, target := range targets {
-		v := s.load(operand.Mem{Base: target, Index: column, Scale: 1})
-		for i := range group {
-			build.VFMADD231PS(u[i], v, dots[k*group+i])
+	for offset := 0; offset < lineBytes; offset += s.bytes {
+		cell := func(row reg.Register) reg.VecVirtual {
+			return s.load(operand.Mem{Base: row, Index: column, Scale: 1, Disp: offset})
+		}
+		var v []reg.VecVirtual
+		for _, target := range targets {
+			v = append(v, cell(target))
+		}
+		for i, centre := range centres {
+			u := cell(centre)
+			for k := range targets {
+				build.VFMADD231PS(u, v[k], dots[k*group+i])
+			}
 		}
 	}
-	build.ADDQ(imm(s.bytes), column)
+	build.ADDQ(imm(lineBytes), column)
 	build.CMPQ(column, w.stride)
 	build.JL(operand.LabelRef("dot"))
 
-	margin := s.sumEach(dots)
-	scale := s.spreadScales(w.centre(0), group, t.centreScales)
-	build.VMULPS(s.spreadScales(w.element("Targets", j, vectorBytes), batch, t.targetScale), scale, scale)
+	build.VMOVUPS(s.sumEach(dots), w.element("Gradients", j, pairBytes))
+	build.ADDQ(imm(batch), j)
+	build.CMPQ(j, w.length("Targets"))
+	build.JL(operand.LabelRef("score"))
+}
+
+// differentiate turns the dot products into gradients. Its long chain of instructions has a loop of
+// its own, where the processor can overlap the turns.
+func (s isa) differentiate(w window, t tables) {
+	j, batch := zero(), s.bytes/pairBytes
+	centreScales, rate := s.spreadScales(w.centre(0), group, t.centreScales), s.broadcast(at(w.fields.Field("Rate")))
+
+	build.Label("differentiate")
+	gradients := w.element("Gradients", j, pairBytes)
+	margin, scale := s.load(gradients), s.spreadScales(w.element("Targets", j, vectorBytes), batch, t.targetScale)
+	build.VMULPS(centreScales, scale, scale)
 	weight, sign := s.load(w.element("Weights", j, pairBytes)), s.vector()
 	build.VANDPS(t.sign, weight, sign)
 	build.VXORPS(scale, sign, sign)
 	build.VMULPS(sign, margin, margin)
-	build.VMULPS(s.broadcast(at(w.fields.Field("Rate"))), scale, scale)
+	build.VMULPS(rate, scale, scale)
 	build.VMULPS(scale, weight, weight)
 	build.VDIVPS(s.onePlusExp(margin, t), weight, weight)
-	build.VMOVUPS(weight, w.element("Gradients", j, pairBytes))
+	build.VMOVUPS(weight, gradients)
 
 	build.ADDQ(imm(batch), j)
 	build.CMPQ(j, w.length("Targets"))
-	build.JL(operand.LabelRef("score"))
+	build.JL(operand.LabelRef("differentiate"))
 }
 
 // spreadScales loads count kernel.Vectors and permutes their scales by order.
@@ -154,11 +173,10 @@ func (s isa) sumEach(vectors []reg.VecVirtual) reg.VecVirtual {
 	return vectors[0]
 }
 
-// update moves the rows a few columns at a time, with the centres' columns held in registers.
+// update moves the rows a few columns at a time. The centres' moves stay in registers, and so do as many
+// of their columns as there is room for.
 func (s isa) update(w window) {
 	columns := build.Load(w.fields.Field("Rows").Base(), build.GP64())
-	targets := build.Load(w.fields.Field("Targets").Base(), build.GP64())
-	ahead := build.Load(w.fields.Field("Ahead").Base(), build.GP64())
 	left := build.GP64()
 	build.MOVQ(w.stride, left)
 
@@ -172,21 +190,26 @@ func (s isa) update(w window) {
 			}
 			return cells
 		}
-		loadAll := func(cells []operand.Mem) (vectors []reg.VecVirtual) {
-			for _, cell := range cells {
-				vectors = append(vectors, s.load(cell))
-			}
-			return vectors
-		}
 
 		build.Label(name("columns"))
 		build.CMPQ(left, imm(width*s.bytes))
 		build.JL(operand.LabelRef(name("done")))
-		var u, moves [group][]reg.VecVirtual
+		var u [group][]operand.Op
+		var moves [group][]reg.VecVirtual
+		room := s.registers - group*width - width - group
 		for i := range group {
-			u[i], moves[i] = loadAll(cells(w.centre(i))), s.zeros(width)
+			moves[i] = s.zeros(width)
+			for _, cell := range cells(w.centre(i)) {
+				if room--; room >= 0 {
+					u[i] = append(u[i], s.load(cell))
+				} else {
+					u[i] = append(u[i], cell)
+				}
+			}
 		}
 		j, gradients := zero(), build.Load(w.fields.Field("Gradients").Base(), build.GP64())
+		targets := build.Load(w.fields.Field("Targets").Base(), build.GP64())
+		ahead := build.Load(w.fields.Field("Ahead").Base(), build.GP64())
 
 		build.Label(name("target"))
 		build.CMPQ(j, w.length("Ahead"))
@@ -194,7 +217,10 @@ func (s isa) update(w window) {
 		prefetchToWrite(cells(operand.Mem{Base: ahead, Index: j, Scale: 4})[0].Base, max(1, width*s.bytes/lineBytes))
 		build.Label(name("fetched"))
 		target := cells(operand.Mem{Base: targets, Index: j, Scale: vectorBytes})
-		v := loadAll(target)
+		var v []reg.VecVirtual
+		for _, cell := range target {
+			v = append(v, s.load(cell))
+		}
 		var g [group]reg.VecVirtual
 		for i := range group {
 			g[i] = s.broadcast(operand.Mem{Base: gradients, Disp: 4 * i})
@@ -204,7 +230,7 @@ func (s isa) update(w window) {
 		}
 		for i := range group {
 			for c := range width {
-				build.VFMADD231PS(g[i], u[i][c], v[c])
+				build.VFMADD231PS(u[i][c], g[i], v[c])
 			}
 		}
 		for c := range width {
