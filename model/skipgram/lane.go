@@ -77,7 +77,8 @@ func (s *stepper) Train(l *schedule.Lane, rate float32) {
 		for i := range w.Centres {
 			w.Centres[i] = centres[at+min(i, len(own)-1)]
 		}
-		total := roundUp(end - first + s.ring - 1)
+		// Negatives in step with the pairs that they stand for give the least variance for their cost.
+		total := roundUp(end - first + (s.ring*reach+s.Window-1)/s.Window)
 		w.Targets, w.Weights = w.Targets[:total], s.weightsFor(total, own, places[first:end], reach, whole)
 		copy(w.Targets, contexts[first:end])
 		copy(w.Targets[end-first:], negatives)

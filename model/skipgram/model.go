@@ -21,8 +21,8 @@ const (
 	leastTokensPerNode = 320
 	mostChosenEpochs   = 40
 
-	// Each step scores a ring of negatives: 16 for the usual 5 per pair, where it has all its pairs.
-	ringPerFiveNegatives = 16
+	// Each step scores a ring of negatives: 20 for the usual 5 per pair, where it has all its pairs.
+	ringPerNegative = 4
 )
 
 // method is all that follows from the corpus and the settings. None of it may follow the thread count.
@@ -36,7 +36,7 @@ type method struct {
 	tokens      int64 // In one epoch.
 	epochs      int
 	lanes       int
-	ring, fresh int // The negatives that each step scores, and how many of them are new.
+	ring, fresh int // The most negatives that a step scores, and how many of them are new.
 }
 
 // NewMethod returns skip-gram on a corpus. A node's vector is the mean of its centre and context vectors,
@@ -55,7 +55,7 @@ func NewMethod(corpus Corpus, params Params, options training.Options) (training
 	wanted := math.Ceil(options.Scale(leastTokensPerNode) * float64(max(occurring, 1)) / float64(max(m.tokens, 1)))
 	m.epochs, m.lanes = cmp.Or(m.Epochs, int(min(wanted, mostChosenEpochs))), schedule.LanesFor(occurring/m.Count)
 	// A bucket has only one in Count of a centre's pairs, which need as few negatives.
-	m.ring, m.fresh = roundUp((ringPerFiveNegatives*m.Negatives+5*m.Count-1)/(5*m.Count)), (group+m.Count-1)/m.Count
+	m.ring, m.fresh = roundUp((ringPerNegative*m.Negatives+m.Count-1)/m.Count), (group+m.Count-1)/m.Count
 
 	// A step adds up all its pairs, so with many times the usual 60 it would overshoot.
 	const mostPairs = 120
