@@ -16,6 +16,8 @@ func isMarked(line []byte) bool {
 	return line[0] <= '%' && text.IsMarked(bytes.TrimLeft(line, " "))
 }
 
+func markOf(marked []byte) byte { return bytes.TrimLeft(marked, " ")[0] }
+
 // isRemark reports whether a marked line has a space after its marks, as "# text" does and "#tag" does not.
 func isRemark(line []byte) bool {
 	rest := bytes.TrimLeft(bytes.TrimLeft(line, " "), "#%")
@@ -23,7 +25,7 @@ func isRemark(line []byte) bool {
 }
 
 // isComment decides for a marked line, given its fields. It is Unknown for a line like "% change,b"
-// in a file that has shown no other comment.
+// in a file that has shown no other comment with that mark.
 func (d *dialect) isComment(line []byte, fields []string, padded bool) table.Presence {
 	count := filled(fields)
 	afterMark := strings.TrimLeft(fields[0], "#% ")
@@ -33,7 +35,7 @@ func (d *dialect) isComment(line []byte, fields []string, padded bool) table.Pre
 		return table.Yes
 	case !isRemark(line):
 		return table.No
-	case d.commented || d.numeric[0] || d.separator == text.Blanks || padded && !d.trim || count < d.width:
+	case slices.Contains(d.marks, markOf(line)) || d.numeric[0] || d.separator == text.Blanks || padded && !d.trim || count < d.width:
 		return table.Yes
 	}
 	return table.Unknown
@@ -47,13 +49,14 @@ func (d *dialect) dropComments(rows []row, hints table.Hints) (kept []row) {
 			last := i+1 == len(rows) || !rows[i+1].marked
 			if names := d.namesIn(r); len(names) == d.width && last && (i+1 >= len(rows) || !namesEnds(rows[i+1].fields, hints)) &&
 				(namesEnds(names, hints) || hints.Header == table.Yes && d.numeric[0] && i+1 < len(rows) && isNumber(rows[i+1].fields[0])) {
-				r.fields, r.marked, r.padded, d.commented = names, false, false, true
+				r.fields, r.marked, r.padded, d.marks = names, false, false, append(d.marks, markOf(r.from.Text))
 			}
 		}
 		if r.marked {
-			verdict := d.isComment(r.from.Text, r.fields, r.padded)
-			if verdict == table.Yes || len(kept) == 0 && (verdict == table.Unknown || d.hasWordsForNumbers(r)) {
-				d.commented = true
+			// A file with separators often starts with a # comment, and hardly ever with a % one.
+			mark, verdict := markOf(r.from.Text), d.isComment(r.from.Text, r.fields, r.padded)
+			if verdict == table.Yes || len(kept) == 0 && (verdict == table.Unknown && mark == '#' || d.hasWordsForNumbers(r)) {
+				d.marks = append(d.marks, mark)
 				d.noteDirection(r)
 				continue
 			}

@@ -64,6 +64,10 @@ var comments = texttest.Cases{
 	"src,dst\n1,2\n2,3\n#tag,4\n":                 "[src|dst] 1|2; 2|3; #tag|4",
 	"src,dst\na,b\n# note\n# well, then\n#,,x\n":  "[src|dst] a|b",
 	"src,dst\na,b\n% change,b\n\"% x\",b\n":       "[src|dst] a|b; !line 3; % x|b",
+	"# export\nsrc,dst\na,b\n% change,b\nb,c\n":   "[src|dst] a|b; !line 4; b|c",
+	"% export\nsrc,dst\na,b\n% well,then\nb,c\n":  "[src|dst] a|b; b|c",
+	"% made by,me\nsrc,dst\na,b\n":                "[src|dst] a|b",
+	"% change,b\na,b\nb,c\n":                      "? !line 1; a|b; b|c",
 	"# say \"hi\nsrc,dst\n# b,c\na,\"b\"\n":       "[src|dst] a|b",
 	"# only\n% comments\n":                        "",
 }

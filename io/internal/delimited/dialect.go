@@ -18,7 +18,7 @@ const maxTitles = 20
 type dialect struct {
 	separator    byte
 	trim         bool     // Whether spaces around fields are padding.
-	commented    bool     // Whether the sample has comments.
+	marks        []byte   // That the sample's comments start with.
 	decimalComma bool     // Whether it has a number whose comma can only be a decimal point.
 	width        int      // Fields in a row.
 	full         bool     // Whether no sampled row has fewer.
