@@ -86,6 +86,21 @@ def test_id_types(read, tmp_path, write):
         assert read(tmp_path / "edges")[0] == {(first, second)}, ids.type
 
 
+@pytest.mark.parametrize("write", WRITERS)
+def test_a_column_of_only_nulls_has_no_say_in_the_type(read, tmp_path, write):
+    write(pa.table({"src": [1], "dst": [2], "kind": ["x"]}), tmp_path / "1")
+    write(pa.table({"src": [3], "dst": [None], "kind": [None]}), tmp_path / "2")
+    for flags in ("--where=kind=x", "--where=dst is not null", "--max-bad-rows=1"):
+        assert read(tmp_path, flags)[0] == {(1, 2)}, flags
+
+
+@pytest.mark.parametrize("write", WRITERS)
+def test_small_half_floats_keep_their_size(read, tmp_path, write):
+    weights = pa.array([5e-5, 5e-6], pa.float32()).cast(pa.float16())
+    write(pa.table({"src": [1, 3], "dst": [2, 4], "weight": weights}), tmp_path / "edges")
+    assert read(tmp_path / "edges", "--where=weight>0.00001")[0] == {(1, 2)}
+
+
 def moment(hour, zone=None):
     return dt.datetime(2027, 1, 1, tzinfo=zone) + dt.timedelta(hours=hour)
 

@@ -3,9 +3,11 @@
 package corpus
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -108,31 +110,62 @@ func planFile(ctx context.Context, file source.File, options Options) (splits []
 	if view.Stored(column) == source.Constant { // The file is older than the column, so it has no walks.
 		return nil, nil
 	}
-	idType := options.IDType
-	if idType == "" {
-		if idType = ids.String; columns[column].Kind == table.Int {
-			idType = ids.Int64
-		}
-	}
 	var types *int
 	for i, c := range columns {
-		if strings.EqualFold(columns[column].Name, walkColumn) && strings.EqualFold(c.Name, typesColumn) && c.Lists == 1 && view.Stored(i) != source.Constant {
+		if strings.EqualFold(columns[column].Name, walkColumn) && strings.EqualFold(c.Name, typesColumn) && c.Lists == 1 && !c.Compound && view.Stored(i) != source.Constant {
 			types = new(view.Stored(i))
 		}
 	}
 	for _, part := range chosenGroups(f, view) {
-		splits = append(splits, Split{Path: path, Part: part, Column: view.Stored(column), Types: types, IDType: idType, Rows: view.Query()})
+		splits = append(splits, Split{Path: path, Part: part, Column: view.Stored(column), Types: types, Rows: view.Query()})
 	}
-	return splits, columns[column].CheckIDs(path)
+	if err := columns[column].CheckIDs(path); err != nil {
+		return nil, err
+	}
+	for i := 0; i < len(splits) && err == nil; i++ {
+		if splits[i].IDType = options.IDType; options.IDType == "" {
+			splits[i].IDType, err = idTypeOf(ctx, splits[i], columns[column].Kind)
+		}
+	}
+	return splits, err
+}
+
+// idTypeOf reads a split whose numbers may be too wide for int64, to see if any in a good row is.
+func idTypeOf(ctx context.Context, split Split, kind table.Kind) (ids.Type, error) {
+	if kind == table.Int {
+		return ids.Int64, nil
+	} else if kind != table.Text {
+		return ids.String, nil
+	}
+	const fits, wide = 0, 1
+	split.IDType, split.Types = ids.String, nil
+	r := Reader{MaxBadRows: math.MaxInt64, Number: func(c ids.Column, numbers []int32) error {
+		for i := range numbers {
+			numbers[i] = wide
+			if _, ok := ids.ParseInt(c.At(i)); ok {
+				numbers[i] = fits
+			}
+		}
+		return nil
+	}}
+	for batch, err := range r.Walks(ctx, split) {
+		if err != nil || slices.Contains(batch.Nodes, wide) {
+			return ids.String, err
+		}
+	}
+	return ids.Int64, nil
 }
 
 func chooseColumn(columns []parquetfile.Column, asked string) (int, error) {
 	var lists, named []int
 	var names []string
 	for i, c := range columns {
-		if c.Lists == 1 {
+		if c.Compound && strings.EqualFold(c.Name, cmp.Or(asked, walkColumn)) {
+			return 0, fmt.Errorf("column %q holds maps or lists of structs, and not lists of ids", c.Name)
+		}
+		if c.Lists == 1 && !c.Compound {
 			lists, names = append(lists, i), append(names, table.Quote([]byte(c.Name)))
-			if strings.EqualFold(c.Name, asked) || asked == "" && strings.EqualFold(c.Name, walkColumn) {
+			if strings.EqualFold(c.Name, cmp.Or(asked, walkColumn)) {
 				named = append(named, i)
 			}
 		}

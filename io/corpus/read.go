@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/internal/parquetfile"
@@ -140,7 +141,7 @@ func (r *Reader) addPage(page *parquetfile.Page) error {
 		if page.HasNulls {
 			levels := page.Definition[at:end]
 			count = bytes.Count(levels, []byte{page.ValueLevel})
-			if page.NullsPossible && bytes.IndexByte(levels, page.NullLevel) >= 0 {
+			if count < len(levels) && slices.Max(levels) >= page.EntryLevel {
 				r.cause = "the id is null"
 			}
 		}

@@ -2,11 +2,14 @@ package table_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/float16"
 
 	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/ids"
@@ -172,4 +175,16 @@ func FuzzCondition(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestEveryFiniteHalfHasItsValue(t *testing.T) {
+	for bits := range uint16(0x7c00) {
+		want := float64(bits&0x3ff) * 0x1p-24
+		if exponent := int(bits >> 10); exponent > 0 {
+			want = math.Ldexp(want+0x1p-14, exponent-1)
+		}
+		if got, minus := table.Half(float16.FromBits(bits)), table.Half(float16.FromBits(bits|0x8000)); got != want || minus != -want {
+			t.Fatalf("%#x is %g and its negative %g, want %g", bits, got, minus, want)
+		}
+	}
 }

@@ -2,10 +2,13 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/float16"
 
 	"github.com/walkbeam/walkbeam/model/ids"
 )
@@ -135,4 +138,13 @@ func PlainDecimal(text string) Value {
 	}
 	digits, _ := number.FloatPrec()
 	return Value(number.FloatString(digits))
+}
+
+// Half returns the value of a 16-bit float. Arrow's conversion gets those below 2⁻¹⁴ wrong.
+func Half(half float16.Num) float64 {
+	const exponent, mantissa = 0x7c00, 0x3ff
+	if bits := half.Uint16(); bits&exponent == 0 {
+		return math.Copysign(math.Ldexp(float64(bits&mantissa), -24), float64(half.Float32()))
+	}
+	return float64(half.Float32())
 }

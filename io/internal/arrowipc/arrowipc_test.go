@@ -98,3 +98,25 @@ func FuzzDamagedFile(f *testing.F) {
 		lt.Survive(t, tolerant, lt.Write(t, dir, "0", content))
 	})
 }
+
+// streamOf returns a stream of rows, given as JSON, whose columns are src, dst and weight.
+func streamOf(t *testing.T, rows string, dst, weight arrow.DataType) []byte {
+	schema := arrow.NewSchema([]arrow.Field{
+		{Name: "src", Type: arrow.PrimitiveTypes.Int64}, {Name: "dst", Type: dst, Nullable: true}, {Name: "weight", Type: weight},
+	}, nil)
+	record, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(rows))
+	lt.Must(t, err)
+	var stream bytes.Buffer
+	w := ipc.NewWriter(&stream, ipc.WithSchema(schema))
+	lt.Must(t, errors.Join(w.Write(record), w.Close()))
+	return stream.Bytes()
+}
+
+func TestAColumnOfTheNullTypeHoldsNulls(t *testing.T) {
+	dir, integer := t.TempDir(), arrow.PrimitiveTypes.Int64
+	lt.Write(t, dir, "1.arrows", streamOf(t, `[{"src": 1, "dst": 2, "weight": 1}]`, integer, integer))
+	lt.Write(t, dir, "2.arrows", streamOf(t, `[{"src": 3, "dst": null, "weight": 1}]`, arrow.Null, integer))
+	lt.Refuse(t, fault.BadData, edgetable.Options{}, dir, "2.arrows, row 1", "null")
+	lt.Expect(t, "1,2", edgetable.Options{MaxBadRows: 1}, dir)
+	lt.Expect(t, "1,2", lt.Where("dst=2"), dir)
+}

@@ -55,6 +55,8 @@ func describe(t arrow.DataType) table.Field {
 		field.Kind, field.Numeric, field.Single = table.Float, true, t.ID() != arrow.FLOAT64
 	case arrow.BinaryDataType, *arrow.FixedSizeBinaryType:
 		field.Kind = table.String
+	case *arrow.NullType: // Untyped text agrees with the type that other files give the column.
+		field.Kind, field.Numeric = table.Text, true
 	case *arrow.BooleanType:
 		field.Kind = table.Bool
 	case *arrow.Date32Type, *arrow.Date64Type:
@@ -113,6 +115,8 @@ func (l leaf) adder(values arrow.Array, out *table.Column) func(i int) bool {
 		}
 	}
 	switch a := values.(type) {
+	case *array.Null:
+		return func(int) bool { return false }
 	case *array.Dictionary:
 		return through(a.Dictionary(), a.GetValueIndex)
 	case *array.RunEndEncoded:
@@ -183,7 +187,7 @@ func numberAdder(values arrow.Array, out *table.Column) func(i int) bool {
 			return 0
 		})
 	case *array.Float16:
-		return appender(&out.Floats, func(i int) float32 { return a.Value(i).Float32() })
+		return appender(&out.Floats, func(i int) float64 { return table.Half(a.Value(i)) })
 	case *array.Float32:
 		return appender(&out.Floats, a.Value)
 	default:

@@ -46,7 +46,7 @@ func (f *File) readFooter() (err error) {
 	if err != nil {
 		return err
 	}
-	f.addLeaves(f.parquet.Root(), nil)
+	f.addLeaves(f.parquet.Root(), nil, 0)
 	return f.checkRows()
 }
 
@@ -92,22 +92,26 @@ func (f *File) Close() error { return f.stored.Close() }
 
 // Column describes a column that holds values, at any depth of the schema.
 type Column struct {
-	table.Field     // Inside a struct the name is dotted. A list has its own name and id, and its elements' kind.
-	Lists       int // How many lists deep the values are.
+	table.Field      // Inside a struct the name is dotted. A list has its own name and id, and its elements' kind.
+	Lists       int  // How many lists deep the values are.
+	Compound    bool // Whether the list holds other columns too, as a map or a list of structs does.
 }
 
 type leaf struct {
 	Column
 	maxDefinition byte
-	optional      bool
-	width         int // Of values of a fixed length.
+	entryLevel    byte // The definition level at which the innermost list has an entry.
+	width         int  // Of values of a fixed length.
 	convert       converter
 }
 
 // addLeaves takes in the columns below c. List is the outermost list or map around them, if any.
-func (f *File) addLeaves(c, list *parquet.Column) {
+func (f *File) addLeaves(c, list *parquet.Column, entryLevel byte) {
 	for _, child := range c.Columns() {
-		named := list
+		named, entryLevel, first := list, entryLevel, len(f.leaves)
+		if child.Repeated() {
+			entryLevel = byte(child.MaxDefinitionLevel())
+		}
 		if list == nil && child.Repeated() {
 			// A list is a group around one repeated field or, from early writers, that field alone.
 			if named = child; c.Depth() > 0 && len(c.Columns()) == 1 {
@@ -115,10 +119,13 @@ func (f *File) addLeaves(c, list *parquet.Column) {
 			}
 		}
 		if !child.Leaf() {
-			f.addLeaves(child, named)
+			f.addLeaves(child, named, entryLevel)
+			for i := first; named != nil && i < len(f.leaves); i++ {
+				f.leaves[i].Compound = len(f.leaves)-first > 1
+			}
 			continue
 		}
-		l := leaf{maxDefinition: byte(child.MaxDefinitionLevel()), optional: child.Optional(), width: child.Type().Length()}
+		l := leaf{maxDefinition: byte(child.MaxDefinitionLevel()), entryLevel: entryLevel, width: child.Type().Length()}
 		l.Field, l.convert = describe(child.Type())
 		named = cmp.Or(named, child)
 		l.Lists, l.Name, l.ID = child.MaxRepetitionLevel(), strings.Join(named.Path(), "."), named.ID()

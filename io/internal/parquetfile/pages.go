@@ -17,10 +17,10 @@ type Page struct {
 	Indexes []int32
 
 	// Entries counts values, nulls and empty lists. Each has its levels, where the column has any.
-	Entries                 int
-	Repetition, Definition  []byte
-	ValueLevel, NullLevel   byte // Of definition. NullLevel is a null in a list, and not a null list.
-	HasNulls, NullsPossible bool
+	Entries                int
+	Repetition, Definition []byte
+	EntryLevel, ValueLevel byte // Of definition. From the first up to the second is a null in a list.
+	HasNulls               bool
 }
 
 // Pages reads one column of one row group.
@@ -64,8 +64,7 @@ func (p *Pages) Next() (page *Page, err error) {
 func (p *Pages) decode() (*Page, error) {
 	page := &Page{
 		Entries: int(p.held.NumValues()), Repetition: p.held.RepetitionLevels(), Definition: p.held.DefinitionLevels(),
-		ValueLevel: p.leaf.maxDefinition, NullLevel: p.leaf.maxDefinition - 1,
-		HasNulls: p.held.NumNulls() > 0, NullsPossible: p.leaf.optional,
+		EntryLevel: p.leaf.entryLevel, ValueLevel: p.leaf.maxDefinition, HasNulls: p.held.NumNulls() > 0,
 	}
 	var count int
 	if dictionary := p.held.Dictionary(); dictionary != nil {

@@ -57,6 +57,9 @@ func chooseConverter(t parquet.Type, field *table.Field) converter {
 		}
 		field.Kind = table.Text
 		return asText(t, func(text, value []byte) []byte { return strconv.AppendUint(text, binary.BigEndian.Uint64(value), 10) })
+	case *format.NullType: // Untyped text agrees with the type that other files give the column.
+		field.Kind = table.Text
+		return asText(t, func(text, _ []byte) []byte { return text })
 	case *format.DateType:
 		field.Kind = table.Date
 		return asInts(t, false)
@@ -119,7 +122,7 @@ func asHalves(data encoding.Values, _ int, scratch *table.Column) table.Column {
 	values, size := data.FixedLenByteArray()
 	scratch.Floats = scratch.Floats[:0]
 	for value := range slices.Chunk(values, size) {
-		scratch.Floats = append(scratch.Floats, float64(float16.FromLEBytes(value).Float32()))
+		scratch.Floats = append(scratch.Floats, table.Half(float16.FromLEBytes(value)))
 	}
 	return *scratch
 }
