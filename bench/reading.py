@@ -1,7 +1,7 @@
 """Runs `walkbeam inspect` beside DuckDB numbering, mirroring and sorting the same edges."""
 
-import statistics
 import time
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -12,8 +12,6 @@ import pyarrow.parquet as pq
 import measure
 import options
 from graphs import write_tsv
-
-REPEATS = 3
 
 BUILD = """
 CREATE TABLE edges AS SELECT src, dst FROM query_table($path);
@@ -53,12 +51,11 @@ def main() -> None:
                 write(table, path)
                 peer = duckdb_seconds(path)
                 command: list[str | Path] = [measure.WALKBEAM, "inspect", path, "--quiet"]
-                runs = [measure.process(command) for _ in range(REPEATS)]
-                ours = statistics.median(run.seconds for run in runs)
+                ours = measure.median(partial(measure.process, command))
                 path.unlink()
                 measure.row(
-                    graph.name, suffix, ids, f"{peer:.2f}", f"{ours:.2f}",
-                    f"{runs[0].mebibytes:.0f}", f"{peer / ours:.1f}",
+                    graph.name, suffix, ids, f"{peer:.2f}", f"{ours.seconds:.2f}",
+                    f"{ours.mebibytes:.0f}", f"{peer / ours.seconds:.1f}",
                 )  # fmt: skip
 
 

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import statistics
 from pathlib import Path
 
 import numpy as np
@@ -39,9 +38,8 @@ def evaluate(folder: Path) -> None:
         job, score, out = "nodes", "micro_f1", vectors(folder.name, "embed", edges)
     peer = measure.peer("use_peers.py", job, out, truth)
     command: list[str | Path] = [measure.WALKBEAM, "eval", job, out, *flags, "--json", "--quiet"]
-    runs = [measure.process(command) for _ in range(3)]
-    seconds = statistics.median(run.seconds for run in runs)
-    show(f"eval {job}", folder.name, peer, json.loads(runs[0].printed)[score], seconds)
+    ours = measure.median(lambda: measure.process(command))
+    show(f"eval {job}", folder.name, peer, json.loads(ours.printed)[score], ours.seconds)
 
 
 def search(nodes: int) -> None:

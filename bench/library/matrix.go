@@ -48,7 +48,7 @@ func (f folder) do(ctx context.Context, name string) (err error) {
 		test.Splits, nodes.Walk.Walks, nodes.Training.SkipGram.Epochs = 1, 2, 1
 		_, err = use.EvalLinks(ctx, edges, nodes.Vectors, test)
 	case "tune":
-		grid := use.DefaultGrid()
+		grid := use.DefaultTuneParams()
 		grid.P, grid.Q, nodes.Walk.Walks, nodes.Training.SkipGram.Epochs = []float64{1}, []float64{1, 2}, 1, 1
 		_, err = use.Tune(ctx, edges, func(p, q float64) use.Embedder {
 			nodes.Walk.P, nodes.Walk.Q = p, q
@@ -82,17 +82,17 @@ func (f folder) useVectors(ctx context.Context, name string) error {
 	case "eval-triples":
 		_, err = table.EvalTriples(ctx, use.TripleTest{Test: f.table("test"), Known: []string{f.table("triples")}})
 	case "similar":
-		answer, err = table.Similar(ctx, use.Search{K: 10})
+		answer, err = table.Similar(ctx, use.SearchParams{K: 10})
 	case "analogy":
 		_, err = table.Analogy(ctx, use.Analogy{A: "0", B: "1", C: "2", K: 10})
 	case "predict":
-		answer, err = table.PredictLinks(ctx, use.Search{K: 10}, use.Edges{Paths: []string{f.table("edges")}})
+		answer, err = table.PredictLinks(ctx, use.SearchParams{K: 10}, use.Edges{Paths: []string{f.table("edges")}})
 	case "cluster":
-		answer, err = table.Cluster(ctx, use.Clustering{K: 10, Seed: 1})
+		answer, err = table.Cluster(ctx, use.ClusterParams{K: 10, Seed: 1})
 	case "outliers":
-		answer, err = table.Outliers(ctx, use.DefaultOddness())
+		answer, err = table.Outliers(ctx, use.DefaultOutlierParams())
 	case "report":
-		reporting := use.DefaultReporting()
+		reporting := use.DefaultReportParams()
 		reporting.Overwrite = true
 		_, err = table.Report(ctx, f.output(name)+".html", reporting)
 	case "export":
