@@ -60,15 +60,13 @@ func (r *run) count(ctx context.Context, c graphs.Collection, walks anonymous.Pa
 	return err
 }
 
-// HoldsCounts reports whether a job's input is a table of counts, which is for [EmbedCounts].
+// HoldsCounts reports whether a job's input is a table of counts, for which [EmbedGraphs] needs few settings.
 func HoldsCounts(ctx context.Context, job Job) bool {
 	files, err := source.Find(ctx, job.Inputs[:min(1, len(job.Inputs))], output.Owned(job.Output)...)
 	return err == nil && len(files) > 0 && counttable.Is(ctx, files[0].Path)
 }
 
-// EmbedCounts publishes the vectors of [EmbedGraphs] with the method [Anon], from a table that [Count] wrote.
-// Other tools may have moved its rows between files.
-func EmbedCounts(ctx context.Context, job Job, idType ids.Type, scaling patterns.Scaling) (*Result, error) {
+func embedCounts(ctx context.Context, job Job, idType ids.Type, scaling patterns.Scaling) (*Result, error) {
 	var c graphs.Collection
 	var length int
 	return job.run(ctx, steps{
@@ -80,7 +78,7 @@ func EmbedCounts(ctx context.Context, job Job, idType ids.Type, scaling patterns
 			length, err = r.readCounts(ctx, &c, idType)
 			return err
 		},
-		need: func(*run) need { return readGraphs{}.need(needs.Sampling) },
+		need: func(*run) need { return leastGraphsNeed },
 		make: func(ctx context.Context, r *run) error {
 			if err := r.folder.Reserve(0, tableBytes(c.Graphs, anonymous.Patterns(length))); err != nil {
 				return err

@@ -9,7 +9,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/walkbeam/walkbeam/internal/transforms/needs"
-	"github.com/walkbeam/walkbeam/internal/transforms/stage"
+	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/model/line"
 	"github.com/walkbeam/walkbeam/model/skipgram"
@@ -43,7 +43,7 @@ type Embedding struct {
 
 	// For Node2Vec and DeepWalk.
 	Walk      walk.Params
-	Training  Training // LINE heeds its Normalize too.
+	Training  Training // Its Refine and Normalize hold for LINE too.
 	KeepWalks bool     // Whether to publish the corpus and the graph too.
 
 	LINE line.Params
@@ -56,6 +56,14 @@ type Embedding struct {
 func DefaultEmbedding() Embedding {
 	return Embedding{Method: Node2Vec, Walk: walk.Defaults(), Training: DefaultTraining(), LINE: line.Defaults(), TransE: transe.Defaults()}
 }
+
+// Seeded returns e with one seed for all that is random.
+func (e Embedding) Seeded(seed uint64) Embedding {
+	e.Walk.Seed, e.Training.SkipGram.Seed, e.LINE.Seed, e.TransE.Seed = seed, seed, seed, seed
+	return e
+}
+
+var errSeeds = errors.New("walks and training must have the same seed, which the method Seeded gives them")
 
 // Embed publishes one vector for each node. With Node2Vec or DeepWalk it gives the values of [Walk]
 // followed by [Train].
@@ -89,7 +97,7 @@ func (e Embedding) validate() error {
 	case e.Method == DeepWalk && (e.Walk.P != 1 || e.Walk.Q != 1):
 		return errors.New("deepwalk has no p or q; node2vec does")
 	case e.Walk.Seed != e.Training.SkipGram.Seed:
-		return errors.New("walks and training must have the same seed")
+		return errSeeds
 	}
 	return errors.Join(e.Walk.Validate(), e.Training.SkipGram.Validate())
 }
@@ -122,7 +130,7 @@ func (e Embedding) walkSteps(input Edges) steps {
 }
 
 // walksNeed returns that of walking a graph and training on the walks.
-func (r *run) walksNeed(g needs.Size, t Training) need {
+func (r *run) walksNeed(g edgegraph.Size, t Training) need {
 	n := r.corpusNeed(g, t)
 	n.fixed = max(n.fixed, needs.Walking(g).Least())
 	return n
@@ -134,7 +142,7 @@ func (r *run) walkAndCount(g adjacency.Graph, params walk.Params, skipGram skipg
 	if r.update != nil {
 		params = params.Shrunk(r.update.Share(), skipGram.Window+1)
 	}
-	receipts, dir, size := stage.Receipts(r.folder.Kept("receipts")), r.folder.Kept(output.Walks), corpusBytes(g.Facts, params)
+	receipts, dir, size := r.folder.Kept("receipts"), r.folder.Kept(output.Walks), corpusBytes(g.Facts, params)
 	work, tables := size, uint64(0)
 	if keep {
 		dir, work, tables = r.folder.Staged(output.Walks), 0, size

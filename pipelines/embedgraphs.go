@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/walkbeam/walkbeam/io/vectortable"
+	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/model/anonymous"
 	"github.com/walkbeam/walkbeam/model/awe"
 	"github.com/walkbeam/walkbeam/model/walk"
 	"github.com/walkbeam/walkbeam/transforms/graphvectors"
+	"github.com/walkbeam/walkbeam/transforms/patterns"
 )
 
 // GraphMethod is a way to embed whole graphs.
@@ -44,13 +45,19 @@ type GraphEmbedding struct {
 	Walk      walk.Params      // For training the vectors of nodes or roles.
 	Training  Training         // Normalize is for the graphs' vectors. Refine is for subgraphs only.
 
-	Nodes      *vectortable.Table // Vectors of nodes to pool, in place of training. Each id must have one row.
-	NodeLabels string             // A table of the labels that roles start from, for separate graphs.
+	Nodes      string // A table of node vectors to pool, in place of training; see [output.FindTable].
+	NodeLabels string // A table of the labels that roles start from, for separate graphs.
 }
 
 // DefaultGraphEmbedding returns the settings that the command has by default.
 func DefaultGraphEmbedding() GraphEmbedding {
 	return GraphEmbedding{Method: Anon, Anonymous: anonymous.Defaults(), Walk: walk.Defaults(), Training: DefaultTraining()}
+}
+
+// Seeded returns e with one seed for all that is random.
+func (e GraphEmbedding) Seeded(seed uint64) GraphEmbedding {
+	e.Anonymous.Seed, e.Walk.Seed, e.Training.SkipGram.Seed = seed, seed, seed
+	return e
 }
 
 func (e GraphEmbedding) awe() awe.Params {
@@ -59,12 +66,12 @@ func (e GraphEmbedding) awe() awe.Params {
 
 // usesRoles reports whether the method learns vectors of roles.
 func (e GraphEmbedding) usesRoles(input Graphs) bool {
-	return e.Method != Anon && e.Method != AWE && e.Nodes == nil && input.Members == ""
+	return e.Method != Anon && e.Method != AWE && e.Nodes == "" && input.Members == ""
 }
 
 // trainsNodes reports whether the method learns vectors of the nodes of one graph.
 func (e GraphEmbedding) trainsNodes(input Graphs) bool {
-	return e.Method != Anon && e.Method != AWE && e.Nodes == nil && input.Members != ""
+	return e.Method != Anon && e.Method != AWE && e.Nodes == "" && input.Members != ""
 }
 
 // settings returns those that the method reads, and what is wrong with them.
@@ -73,7 +80,7 @@ func (e GraphEmbedding) settings(input Graphs) ([]any, error) {
 	switch {
 	case !slices.Contains(GraphMethods(), string(e.Method)):
 		return nil, fmt.Errorf("method must be one of %s, not %q", strings.Join(GraphMethods(), ", "), e.Method)
-	case e.Nodes != nil && e.Method != Sum && e.Method != Mean && e.Method != Hierarchical:
+	case e.Nodes != "" && e.Method != Sum && e.Method != Mean && e.Method != Hierarchical:
 		return nil, fmt.Errorf("%s pools no node vectors; sum, mean and hierarchical do", e.Method)
 	case e.NodeLabels != "" && e.NodeLabels != NoLabels && !e.usesRoles(input):
 		return nil, errors.New("node labels are only for training on separate graphs, by sum, mean, virtual or hierarchical")
@@ -81,16 +88,26 @@ func (e GraphEmbedding) settings(input Graphs) ([]any, error) {
 		return []any{common, e.Anonymous, map[string]any{"sqrt": e.Sqrt}}, e.Anonymous.Validate()
 	case e.Method == AWE:
 		return []any{common, e.Training.SkipGram, map[string]any{"anon_length": e.Anonymous.Length}}, e.awe().Validate()
-	case e.Nodes != nil:
+	case e.Nodes != "":
 		return []any{common}, nil
 	case input.Members != "":
 		common["refine"] = e.Training.Refine
 	}
+	if e.Walk.Seed != e.Training.SkipGram.Seed {
+		return nil, errSeeds
+	}
 	return []any{common, e.Walk, e.Training.SkipGram}, errors.Join(e.Walk.Validate(), e.Training.SkipGram.Validate())
 }
 
-// EmbedGraphs publishes one vector for each graph or subgraph.
+// EmbedGraphs publishes one vector for each graph or subgraph. With [Anon] the input may also be a table
+// that [Count] wrote, whose rows other tools may have moved between files.
 func EmbedGraphs(ctx context.Context, job Job, input Graphs, e GraphEmbedding) (*Result, error) {
+	if HoldsCounts(ctx, job) {
+		if e.Method != Anon {
+			return nil, fault.Usage.Errorf("%s holds counts, which only --method anon can embed", job.Inputs[0])
+		}
+		return embedCounts(ctx, job, input.Read.IDType, patterns.Scaling{Sqrt: e.Sqrt, Normalize: e.Training.Normalize})
+	}
 	making, invalid := e.settings(input)
 	j := graphJob{GraphEmbedding: e, input: input}
 	return job.run(ctx, steps{

@@ -5,8 +5,10 @@ import (
 
 	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/internal/transforms/needs"
+	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/model/change"
+	"github.com/walkbeam/walkbeam/model/line"
 	"github.com/walkbeam/walkbeam/model/walk"
 )
 
@@ -18,9 +20,9 @@ type Needs struct {
 }
 
 // estimate takes the plan of one partition, on all cores.
-func estimate(facts output.Facts, g needs.Size, e Embedding) Needs {
+func estimate(facts output.Facts, g edgegraph.Size, e Embedding) Needs {
 	const headroom = 1.25 // What the collector lets the heap grow by.
-	dim, rows := e.Training.SkipGram.Dim, float64(facts.Rows.Read)
+	rows := float64(facts.Rows.Read)
 	id, weight := float64(g.IDBytes)/float64(g.Nodes), 0.0
 	if g.Weighted {
 		weight = 8
@@ -31,14 +33,32 @@ func estimate(facts output.Facts, g needs.Size, e Embedding) Needs {
 	}
 	shards, graph := rows*(2*id+weight), float64(g.Bytes())
 	building := shards + headroom*(8*rows+unsorted*(8+weight)+graph)
-	training := max(new(run).walksNeed(g, e.Training).at(1), needs.Refining(g, dim, dim))
 
-	table := tableBytes(g.Nodes, dim)
-	checkpoint := 2 * table
-	state := 2*table + uint64(g.IDBytes) + tableBytes(g.Nodes, change.SketchDim)
-	stored := 1.15 * (graph + float64(corpusBytes(output.Facts{Nodes: facts.Nodes, Edges: facts.Edges}, e.Walk))) // Each file of walks repeats the ids.
+	// The model is kept as state for updates, and as a checkpoint meanwhile.
+	var training int64
+	var table, model uint64
+	stored := graph
+	switch r := new(run); e.Method {
+	case LINE:
+		dim := e.LINE.Dim
+		training, table = max(r.lineNeed(g, e.lineParams()).at(1), needs.Refining(g, dim/2, dim/2)), tableBytes(g.Nodes, dim)
+		for _, order := range e.LINE.Orders(g.Directed) {
+			if model += tableBytes(g.Nodes, order.Dim); order.Order == line.Second {
+				model += tableBytes(g.Nodes, order.Dim)
+			}
+		}
+	case TransE:
+		training, table = r.transENeed(g, facts.Relations, e).at(1), tableBytes(g.Nodes+facts.Relations, e.TransE.Dim)
+		model = table
+	default:
+		dim := e.Training.SkipGram.Dim
+		training, table = max(r.walksNeed(g, e.Training).at(1), needs.Refining(g, dim, dim)), tableBytes(g.Nodes, dim)
+		model = 2 * table
+		stored = 1.15 * (graph + float64(corpusBytes(output.Facts{Nodes: facts.Nodes, Edges: facts.Edges}, e.Walk))) // Each file of walks repeats the ids.
+	}
+	state := model + uint64(g.IDBytes) + tableBytes(g.Nodes, change.SketchDim)
 	found := Needs{Memory: uint64(memory.Overhead() + max(int64(building), training)), Output: table + uint64(g.IDBytes) + state}
-	if found.Disk = uint64(max(shards+graph, stored+float64(table+checkpoint+found.Output))); e.KeepWalks {
+	if found.Disk = uint64(max(shards+graph, stored+float64(table+model+found.Output))); e.KeepWalks {
 		found.Output += uint64(stored)
 	}
 	return found

@@ -18,7 +18,7 @@ func execute[Record any](ctx context.Context, r *run, name string, build func(be
 	if err != nil {
 		return nil, err
 	}
-	reports, err := r.Runner.RunBriefed(ctx, p, briefing)
+	reports, err := runBriefed(ctx, r.Runner, p, briefing)
 	if err != nil {
 		return nil, err
 	}

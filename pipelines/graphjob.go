@@ -12,9 +12,9 @@ import (
 	"github.com/walkbeam/walkbeam/io/graphtable"
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/stagefile"
-	"github.com/walkbeam/walkbeam/io/vectortable"
 	"github.com/walkbeam/walkbeam/model/anonymous"
 	"github.com/walkbeam/walkbeam/model/collection"
+	"github.com/walkbeam/walkbeam/pipelines/use"
 	"github.com/walkbeam/walkbeam/transforms/adjacency"
 	"github.com/walkbeam/walkbeam/transforms/graphvectors"
 	"github.com/walkbeam/walkbeam/transforms/patterns"
@@ -33,8 +33,8 @@ type graphJob struct {
 
 func (j *graphJob) read(ctx context.Context, r *run) (err error) {
 	var sideDigest string
-	if j.Nodes != nil {
-		if j.nodes, sideDigest, err = r.storeNodes(ctx, *j.Nodes); err != nil {
+	if j.Nodes != "" {
+		if j.nodes, sideDigest, err = r.storeNodes(ctx, j.Nodes); err != nil {
 			return err
 		}
 	}
@@ -97,7 +97,11 @@ func (j *graphJob) readLabels(ctx context.Context, r *run) (_ string, err error)
 }
 
 // storeNodes stores node vectors for the workers, and returns their digest too.
-func (r *run) storeNodes(ctx context.Context, table vectortable.Table) (vectors.Model, string, error) {
+func (r *run) storeNodes(ctx context.Context, path string) (vectors.Model, string, error) {
+	table, err := use.Open(ctx, path)
+	if err != nil {
+		return vectors.Model{}, "", err
+	}
 	sum := digest.New()
 	sum.AddIDs(table.IDs)
 	digest.Add(sum, memory.Bytes(table.Matrix.Values))
@@ -109,7 +113,7 @@ func (j *graphJob) make(ctx context.Context, r *run) error {
 	c, dim := j.graphs.Collection, j.Training.SkipGram.Dim
 	if j.Method == Anon {
 		dim = anonymous.Patterns(j.Anonymous.Length)
-	} else if j.Nodes != nil {
+	} else if j.Nodes != "" {
 		dim = j.nodes.Dim
 	}
 	if err := r.folder.Reserve(0, tableBytes(c.Graphs, dim)); err != nil {

@@ -11,12 +11,14 @@ import (
 
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/internal/transforms/needs"
+	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/graphtable"
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/storage"
+	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/io/tufolder"
 	"github.com/walkbeam/walkbeam/transforms/adjacency"
 	"github.com/walkbeam/walkbeam/transforms/edges"
@@ -55,13 +57,17 @@ type readGraphs struct {
 	nodeTypes bool
 }
 
+// leastGraphsNeed is that of graphs too small to count.
+var leastGraphsNeed = need{fixed: needs.Graphs(0).Least()}
+
 // need is that of reading the graphs, and of working on shards that each take so much.
-func (g readGraphs) need(each func(needs.Size) int64) need {
+func (g readGraphs) need(each func(edgegraph.Size) int64) need {
 	var largest, parent int64
 	for _, shard := range g.Shards {
-		if largest = max(largest, each(shard.Size)); shard.Whole == "" {
-			parent = needs.Subgraphs(g.parent.Size)
-		}
+		largest = max(largest, each(shard.Size))
+	}
+	if len(g.Shards) > 0 && g.Shards[0].Whole == "" {
+		parent = needs.Subgraphs(g.parent.Size)
 	}
 	return need{fixed: max(g.parent.Size.Building(), needs.Graphs(largest).Least()+parent)}
 }
@@ -69,7 +75,7 @@ func (g readGraphs) need(each func(needs.Size) int64) need {
 // buildGraphs reads the input in whichever form it has. trained says whether the nodes of a graph with members
 // will be. The members and sideTables are no edges, should the input's folder hold them.
 func (r *run) buildGraphs(ctx context.Context, input Graphs, trained bool, sideTables ...string) (g readGraphs, err error) {
-	if err := (readGraphs{}).need(needs.Sampling).check(" for whole graphs"); err != nil {
+	if err := leastGraphsNeed.check(" for whole graphs"); err != nil {
 		return g, err
 	}
 	r.files = slices.DeleteFunc(r.files, func(file source.Input) bool {
@@ -148,7 +154,7 @@ func (r *run) buildFromEdges(ctx context.Context, input Graphs, trained bool, g 
 			declared.AllMutual = !declared.Directed
 		}
 	}
-	read.Graph, r.manifest.Inputs = plan.GraphParams(read.Graph), plan.Inputs
+	r.manifest.Inputs = plan.Inputs
 	params := graphs.Params{Graph: read.Graph, IDType: read.Read.IDType}
 	return r.collect(ctx, &g.Collection, params, func(s beam.Scope, dir string) beam.PCollection {
 		shards := edges.Read(s, beam.CreateList(s, plan.Splits), edges.Params{Options: read.Read, Dir: dir})
@@ -227,7 +233,7 @@ func (r *run) collect(
 		return err
 	}
 	*c = built[0]
-	noteBadRows(ctx, c.Rows.Bad, c.LastBad)
+	(&table.BadRows{Count: c.Rows.Bad, Last: c.LastBad}).Announce(ctx)
 	r.manifest.Facts, r.manifest.Digest = c.Facts, c.Digest
 	return errors.Join(r.folder.Discard(ctx, "rows"), r.folder.Discard(ctx, path.Join("graphs", graphs.SortedFolder)))
 }

@@ -97,9 +97,3 @@ func nothingRead(subject string, err error) error {
 	}
 	return err
 }
-
-func noteBadRows(ctx context.Context, count int64, last string) {
-	if count > 0 {
-		progress.Notice(ctx, "bad rows skipped: %d; the last was %s", count, last)
-	}
-}

@@ -2,7 +2,8 @@ package pipelines
 
 import (
 	"context"
-	"errors"
+
+	"github.com/walkbeam/walkbeam/model/graph"
 
 	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/edgetable"
@@ -12,38 +13,6 @@ import (
 	"github.com/walkbeam/walkbeam/model/census"
 	"github.com/walkbeam/walkbeam/model/ids"
 )
-
-// Loaded is an input's graph, in memory.
-type Loaded struct {
-	Inputs []edgetable.Input
-	Graph  stagefile.Graph
-	Facts  output.Facts
-
-	firstRows []Row
-}
-
-// LoadGraph reads the graph that a job would, with no pipeline, and writes nothing.
-func LoadGraph(ctx context.Context, paths []string, input Edges) (*Loaded, error) {
-	if err := input.validate(); err != nil {
-		return nil, fault.Usage.Wrap(err)
-	}
-	files, err := input.Read.Find(ctx, paths)
-	if err != nil {
-		return nil, nothingRead("edges", err)
-	}
-	plan, err := planEdges(ctx, files, input.Read)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := edgegraph.Read(ctx, plan, input.Read)
-	if err != nil {
-		return nil, err
-	}
-	noteBadRows(ctx, rows.Bad.Count, rows.Bad.Last)
-	loaded := &Loaded{Inputs: plan.Inputs, firstRows: firstRows(rows.Chunks)}
-	loaded.Graph, loaded.Facts, err = edgegraph.Build(ctx, rows, plan.GraphParams(input.Graph))
-	return loaded, err
-}
 
 // Inspection says how an input is read, what it holds, and what a run on it would need.
 type Inspection struct {
@@ -58,9 +27,10 @@ type Inspection struct {
 
 // Row is an edge as it was read.
 type Row struct {
-	Src    string   `json:"src"`
-	Dst    string   `json:"dst"`
-	Weight *float64 `json:"weight,omitempty"`
+	Src      string   `json:"src"`
+	Dst      string   `json:"dst"`
+	Weight   *float64 `json:"weight,omitempty"`
+	Relation string   `json:"relation,omitempty"`
 }
 
 // Hub is a node of high degree.
@@ -71,24 +41,37 @@ type Hub struct {
 
 const shownRows, shownHubs = 5, 10
 
-// Inspect reads an input as [Embed] would, and writes nothing.
+// Inspect reads an input as [Embed] would, and writes nothing. The census of triples is that of the
+// directed graph from heads to tails.
 func Inspect(ctx context.Context, paths []string, input Edges, e Embedding) (*Inspection, error) {
-	if err := errors.Join(input.validate(), e.validate()); err != nil {
+	if err := e.validate(); err != nil {
 		return nil, fault.Usage.Wrap(err)
 	}
-	loaded, err := LoadGraph(ctx, paths, input)
+	if e.Method == TransE {
+		input.Read.Shape, input.Graph = edgetable.Triples, graph.Params{Directed: true}
+	}
+	inputs, rows, err := loadRows(ctx, paths, input)
 	if err != nil {
 		return nil, err
 	}
-	g := loaded.Graph
-	found := &Inspection{
-		Inputs: loaded.Inputs, FirstRows: loaded.firstRows, Facts: loaded.Facts,
-		NodeTypes: countNodeTypes(g.IDs), Census: census.Take(g.Graph), Hubs: []Hub{},
+	found := &Inspection{Inputs: inputs, FirstRows: firstRows(rows.Chunks), Hubs: []Hub{}}
+	g, facts, err := edgegraph.Build(ctx, rows, input.Graph)
+	if err != nil {
+		return nil, err
 	}
+	size := edgegraph.SizeOf(g)
+	if e.Method == TransE {
+		var knowledge stagefile.Triples
+		if knowledge, facts, err = edgegraph.BuildTriples(ctx, rows); err != nil {
+			return nil, err
+		}
+		size = edgegraph.SizeOfTriples(knowledge)
+	}
+	found.Facts, found.NodeTypes, found.Census = facts, countNodeTypes(g.IDs), census.Take(g.Graph)
 	for _, v := range census.Hubs(g.Graph, shownHubs) {
 		found.Hubs = append(found.Hubs, Hub{g.IDs.Text(int(v)), len(g.From(v))})
 	}
-	found.Needs = estimate(found.Facts, edgegraph.SizeOf(g), e)
+	found.Needs = estimate(facts, size, e)
 	return found, nil
 }
 
@@ -98,6 +81,8 @@ func firstRows(chunks []edgetable.Rows) (rows []Row) {
 			row := Row{Src: chunk.Src.Text(i), Dst: chunk.Dst.Text(i)}
 			if chunk.Weights != nil {
 				row.Weight = new(chunk.Weights[i])
+			} else if chunk.Keys.Len() > 0 {
+				row.Relation = chunk.Keys.Text(i)
 			}
 			rows = append(rows, row)
 		}

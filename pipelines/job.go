@@ -73,10 +73,8 @@ func (j Job) validate(s steps) error {
 		return errors.New("--from is for methods that train")
 	case j.Memory < 0:
 		return fmt.Errorf("memory must be positive, not %d", j.Memory)
-	case j.Partitions < 0 || j.Partitions > partition.Most:
-		return fmt.Errorf("partitions must be from 1 to %d, not %d", partition.Most, j.Partitions)
 	}
-	return errors.Join(j.Runner.Validate(), j.Min.Validate(j.Scores()...), s.invalid)
+	return errors.Join(partition.Validate(j.Partitions), j.Runner.Validate(), j.Min.Validate(j.Scores(s.command)...), s.invalid)
 }
 
 // run is a job in progress.
@@ -162,12 +160,16 @@ func (j Job) run(ctx context.Context, s steps) (result *Result, err error) {
 	return &Result{Manifest: &r.manifest}, nil
 }
 
-// Scores lists what [Job.Min] may name.
-func (j Job) Scores() []string {
-	if j.From == "" {
-		return []string{"nodes", "edges"}
+// Scores lists what [Job.Min] may name for a command, such as "embed".
+func (j Job) Scores(command string) []string {
+	scores := []string{"nodes"}
+	if command != "train" { // A corpus has no edges.
+		scores = append(scores, "edges")
 	}
-	return []string{"nodes", "edges", "nodes_kept"}
+	if j.From != "" {
+		scores = append(scores, "nodes_kept")
+	}
+	return scores
 }
 
 // judge decides, once the input is read, whether the run is refused or already done.

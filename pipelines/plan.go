@@ -11,6 +11,7 @@ import (
 	"github.com/walkbeam/walkbeam/internal/memory"
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/internal/transforms/needs"
+	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/fault"
 )
 
@@ -43,7 +44,7 @@ func (n need) choose(room int64) int {
 }
 
 // nodeNeed returns that of a job that trains, perhaps refines, and writes vectors for the nodes of a graph.
-func (r *run) nodeNeed(g needs.Size, model needs.Model, tableDim int, refine bool) need {
+func (r *run) nodeNeed(g edgegraph.Size, model needs.Model, tableDim int, refine bool) need {
 	model.Updated = r.From != ""
 	n := need{max(g.Building(), needs.Surveying(g, r.earlier.Nodes), needs.Writing(g, tableDim).Least()), &model, nil}
 	if refine {

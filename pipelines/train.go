@@ -17,6 +17,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/io/storage"
+	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/skipgram"
 	"github.com/walkbeam/walkbeam/transforms/vectors"
 	"github.com/walkbeam/walkbeam/transforms/vocabulary"
@@ -36,7 +37,7 @@ func DefaultTraining() Training { return Training{SkipGram: skipgram.Defaults(),
 // with a list column of ids.
 func Train(ctx context.Context, job Job, options corpus.Options, t Training) (*Result, error) {
 	var c vocabulary.Corpus
-	var size needs.Size
+	var size edgegraph.Size
 	return job.run(ctx, steps{
 		command: "train",
 		subject: "walks",
@@ -62,8 +63,8 @@ func Train(ctx context.Context, job Job, options corpus.Options, t Training) (*R
 }
 
 // corpusNeed returns that of training on a corpus, given the size of its graph or else of its ids.
-func (r *run) corpusNeed(g needs.Size, t Training) need {
-	model := needs.Model{Size: needs.Size{Nodes: g.Nodes, IDBytes: g.IDBytes}, Dim: t.SkipGram.Dim, Sides: 2, Corpus: true}
+func (r *run) corpusNeed(g edgegraph.Size, t Training) need {
+	model := needs.Model{Size: edgegraph.Size{Nodes: g.Nodes, IDBytes: g.IDBytes}, Dim: t.SkipGram.Dim, Sides: 2, Corpus: true}
 	n := r.nodeNeed(g, model, model.Dim, t.Refine && g.Arcs > 0)
 	n.fixed = max(n.fixed, needs.Counting(g).Least(), needs.Cutting(g).Least())
 	return n
@@ -85,7 +86,7 @@ func (r *run) finishTraining(t Training) finish {
 }
 
 // countCorpus also returns the size of the corpus's graph, or else of its ids.
-func (r *run) countCorpus(ctx context.Context, options corpus.Options, refine bool) (c vocabulary.Corpus, size needs.Size, err error) {
+func (r *run) countCorpus(ctx context.Context, options corpus.Options, refine bool) (c vocabulary.Corpus, size edgegraph.Size, err error) {
 	set, graph, err := r.openCorpus(ctx, options)
 	if err != nil {
 		return c, size, err
@@ -107,7 +108,7 @@ func (r *run) countCorpus(ctx context.Context, options corpus.Options, refine bo
 	if err != nil {
 		return c, size, err
 	}
-	noteBadRows(ctx, c.Rows.Bad, c.LastBad)
+	(&table.BadRows{Count: c.Rows.Bad, Last: c.LastBad}).Announce(ctx)
 	r.manifest.Facts, r.manifest.Digest, r.nodeIDs = c.Facts, c.Digest, c.Path
 	if size = c.Size; c.Splits[0].Graph != "" {
 		size, err = r.adoptGraph(ctx, c)
@@ -152,13 +153,13 @@ func (r *run) openCorpus(ctx context.Context, options corpus.Options) (set *sour
 
 // adoptGraph checks, before the long part, that the corpus's graph fits it, and makes the graph part
 // of what the manifest describes.
-func (r *run) adoptGraph(ctx context.Context, c vocabulary.Corpus) (needs.Size, error) {
+func (r *run) adoptGraph(ctx context.Context, c vocabulary.Corpus) (edgegraph.Size, error) {
 	var held stagefile.Releases
 	defer held.Release()
 	g, noGraph := stagefile.Hold(ctx, &held, stagefile.ReadGraph, c.Splits[0].Graph)
 	known, noIDs := stagefile.Hold(ctx, &held, stagefile.ReadNodes, c.Path)
 	if err := cmp.Or(noGraph, noIDs); err != nil {
-		return needs.Size{}, err
+		return edgegraph.Size{}, err
 	}
 	r.manifest.Directed, r.manifest.Weighted, r.manifest.Digest = g.Directed, g.Weighted(), fingerprint(c.Digest, g.Digest())
 	return edgegraph.SizeOf(g), vectors.CheckGraph(g.IDs, known, c.Splits[0].Graph)

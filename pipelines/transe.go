@@ -6,6 +6,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/walkbeam/walkbeam/internal/transforms/needs"
+	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/source"
@@ -45,14 +46,7 @@ func (e Embedding) transESteps(options edgetable.Options) steps {
 			}
 			return nil
 		},
-		need: func(r *run) need {
-			model := needs.Model{Size: g.Size, Dim: e.TransE.Dim, Sides: 1, Shared: g.Relations, Validated: len(e.Valid) > 0}
-			n := r.nodeNeed(g.Size, model, model.Dim, false)
-			if model.Validated {
-				n.whole = transe.ErrValidInPartitions
-			}
-			return n
-		},
+		need: func(r *run) need { return r.transENeed(g.Size, g.Relations, e) },
 		make: func(ctx context.Context, r *run) error {
 			size := tableBytes(g.Nodes+g.Relations, e.TransE.Dim)
 			if err := r.reserveModel(size, size, 0, 0); err != nil {
@@ -66,6 +60,15 @@ func (e Embedding) transESteps(options edgetable.Options) steps {
 			})
 		},
 	}
+}
+
+func (r *run) transENeed(g edgegraph.Size, relations int64, e Embedding) need {
+	model := needs.Model{Size: g, Dim: e.TransE.Dim, Sides: 1, Shared: relations, Validated: len(e.Valid) > 0}
+	n := r.nodeNeed(g, model, model.Dim, false)
+	if model.Validated {
+		n.whole = transe.ErrValidInPartitions
+	}
+	return n
 }
 
 // buildKnowledge reads triples, and stores their graph among the work files under name.

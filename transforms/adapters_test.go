@@ -1,7 +1,9 @@
 package transforms_test
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"reflect"
 	"testing"
@@ -15,6 +17,7 @@ import (
 	"github.com/walkbeam/walkbeam/model/ids"
 	"github.com/walkbeam/walkbeam/pipelines"
 	"github.com/walkbeam/walkbeam/pipelines/runner"
+	"github.com/walkbeam/walkbeam/transforms/adjacency"
 	"github.com/walkbeam/walkbeam/transforms/edges"
 	"github.com/walkbeam/walkbeam/transforms/node2vec"
 	"github.com/walkbeam/walkbeam/transforms/vectors"
@@ -81,6 +84,32 @@ func TestAPCollectionOfEdgesGivesTheJobsVectors(t *testing.T) {
 
 func TestABadEdgeInAPCollectionIsBadData(t *testing.T) {
 	if _, err := rowsOf(t, runner.Direct, embedCalls([]call{{-1, 1, 2}}, "minutes")); fault.KindOf(err) != fault.BadData {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestADeclaredDirectionReachesTheGraph(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ring.mtx")
+	must(t, os.WriteFile(path, []byte("%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 2\n2 1\n"), 0o666))
+	for _, outside := range []bool{false, true} {
+		dir := t.TempDir()
+		p, s := beam.NewPipelineWithRoot()
+		shards := edges.ReadPaths(s, beam.Create(s, path), edges.Params{Dir: dir})
+		stage.Save(s, adjacency.Build(s, shards, adjacency.Params{Building: edges.Building{Dir: dir, Outside: outside}}), dir+"/graph.json")
+		must(t, runner.Runner{}.Run(t.Context(), p))
+		var built []adjacency.Graph
+		if must(t, storage.ReadJSON(t.Context(), dir+"/graph.json", &built)); !built[0].Directed || built[0].Edges != 2 {
+			t.Errorf("the graph has %+v", built[0].Facts)
+		}
+	}
+}
+
+func TestAnUnfinishedTableIsNotOpened(t *testing.T) {
+	job := pipelines.Job{Inputs: []string{ringFiles(t, 9)}, Output: filepath.Join(t.TempDir(), "out")}
+	_, err := pipelines.Embed(t.Context(), job, pipelines.Edges{}, pipelines.DefaultEmbedding())
+	must(t, errors.Join(err, os.Remove(filepath.Join(job.Output, "_SUCCESS"))))
+	_, err = rowsOf(t, runner.Direct, func(s beam.Scope, _ string) beam.PCollection { return vectors.Open(s, job.Output+"/embeddings") })
+	if fault.KindOf(err) != fault.NoInput {
 		t.Errorf("the error is %v", err)
 	}
 }

@@ -33,18 +33,24 @@ An INPUT is a file, a folder, a glob or a Delta Lake or Iceberg table of edges.`
 	}
 	var input pipelines.Edges
 	embedding := pipelines.DefaultEmbedding()
-	choiceFlag(c, &embedding.Method, "method", "the way to embed", pipelines.Methods()...)
-	edgeFlags(c, &input)
+	methodFlags(c, &embedding, &input)
 	embeddingFlags(c, &embedding)
 	c.Flags().BoolVar(&embedding.KeepWalks, "keep-walks", false, "write walks/ too")
 	lineFlags(c, &embedding)
-	transEFlags(c, &embedding, &input)
+	transEFlags(c, &embedding)
 	return takesInputs(asJob(c, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
 		if err := refuseFlags(c, "--method "+string(embedding.Method), flagsUnusedBy(embedding.Method)...); err != nil {
 			return nil, err
 		}
 		return pipelines.Embed(ctx, job, input, embedding)
 	}), &input.Read)
+}
+
+// methodFlags adds the choice of a method, and the flags that say how its input is read.
+func methodFlags(c *cobra.Command, e *pipelines.Embedding, input *pipelines.Edges) {
+	choiceFlag(c, &e.Method, "method", "the way to embed", pipelines.Methods()...)
+	edgeFlags(c, input)
+	c.Flags().StringVar(&input.Read.Relation, "relation", "", "transe: the relation `column`")
 }
 
 // flagsUnusedBy lists the flags of embed that a method has no use for.
@@ -75,7 +81,6 @@ func embeddingFlags(c *cobra.Command, e *pipelines.Embedding) {
 	alsoSet(c, "negatives", &skipGram.Negatives, &e.LINE.Negatives, &e.TransE.Negatives)
 	alsoSet(c, "epochs", &skipGram.Epochs, &e.LINE.Epochs, &e.TransE.Epochs)
 	alsoSet(c, "learning-rate", &skipGram.LearningRate, &e.LINE.LearningRate, &e.TransE.LearningRate)
-	alsoSet(c, "refine", &e.Training.Refine, &e.LINE.Refine)
 	alsoSet(c, "seed", &e.Walk.Seed, &skipGram.Seed, &e.LINE.Seed, &e.TransE.Seed)
 }
 
@@ -85,14 +90,13 @@ func lineFlags(c *cobra.Command, e *pipelines.Embedding) {
 	c.Flags().Int64Var(&e.LINE.Samples, "samples", 0, "line: edges to draw for each order (default: chosen from the graph's size)")
 }
 
-func transEFlags(c *cobra.Command, e *pipelines.Embedding, input *pipelines.Edges) {
+func transEFlags(c *cobra.Command, e *pipelines.Embedding) {
 	flags, params := c.Flags(), &e.TransE
-	flags.StringVar(&input.Read.Relation, "relation", "", "transe: the relation `column`")
 	flags.IntVar(&params.Norm, "norm", params.Norm, "transe: the norm of the distance, 1 or 2")
 	choiceFlag(c, &params.Loss, "loss", "transe: margin is the paper's loss", string(transe.Softmax), string(transe.Margin))
 	flags.StringArrayVar(&e.Valid, "valid", nil, "transe: stop when the filtered MRR of the triples in this `file` no longer improves")
 	flags.Lookup("negatives").Usage += fmt.Sprintf("; transe takes %d", params.Negatives)
-	flags.Lookup("learning-rate").Usage += fmt.Sprintf("; transe takes %g", params.LearningRate)
+	flags.Lookup("learning-rate").Usage += fmt.Sprintf("; line takes %g and transe %g", e.LINE.LearningRate, params.LearningRate)
 }
 
 // alsoSet makes a flag, which sets value, set the others to the same.

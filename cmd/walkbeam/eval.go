@@ -74,7 +74,7 @@ and gives each other node as many labels as it has. A node may have several rows
 	c.Flags().IntVar(&test.Splits, "splits", test.Splits, "how many random splits")
 	seedFlag(c, &test.Seed)
 	minFlag(c, &test.Min, "micro_f1=0.35")
-	return onTable(c, func(ctx context.Context, e *use.Embedding, _ []string) (answer, error) {
+	return onTable(c, func(ctx context.Context, e *use.Table, _ []string) (answer, error) {
 		dropInheritedMinimums(c, test.Min, "micro_f1", "macro_f1")
 		return evaluated(e.EvalNodes(ctx, test))
 	})
@@ -96,7 +96,7 @@ or the inner product (linear), whose cost is chosen within each training fold, o
 	c.Flags().IntVar(&test.Splits, "splits", test.Splits, "how many folds")
 	seedFlag(c, &test.Seed)
 	minFlag(c, &test.Min, "accuracy=0.8")
-	return onTable(c, func(ctx context.Context, e *use.Embedding, _ []string) (answer, error) {
+	return onTable(c, func(ctx context.Context, e *use.Table, _ []string) (answer, error) {
 		dropInheritedMinimums(c, test.Min, "accuracy")
 		return evaluated(e.EvalGraphs(ctx, test))
 	})
@@ -162,7 +162,7 @@ entity or relation that was not in training counts as a miss.`,
 	minFlag(c, &test.Min, "mrr=0.3")
 	edgeFlags(c, &input)
 	relationColumnFlag(c, &input)
-	return onTable(c, func(ctx context.Context, e *use.Embedding, _ []string) (answer, error) {
+	return onTable(c, func(ctx context.Context, e *use.Table, _ []string) (answer, error) {
 		if err := refuseFlags(c, "eval triples", "weight", "directed", "repeats"); err != nil {
 			return answer{}, err
 		}

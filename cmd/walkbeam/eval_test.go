@@ -84,7 +84,10 @@ func TestVectorsInMemoryAreThoseOfEmbed(t *testing.T) {
 		"-q 0.5 --directed --normalize": func(e *pipelines.Embedding, in *pipelines.Edges) {
 			e.Walk.Q, in.Graph.Directed, e.Training.Normalize = 0.5, true, true
 		},
-		"--method=line":  func(e *pipelines.Embedding, _ *pipelines.Edges) { e.Method = pipelines.LINE },
+		"--method=line": func(e *pipelines.Embedding, _ *pipelines.Edges) { e.Method = pipelines.LINE },
+		"--method=line --refine=false": func(e *pipelines.Embedding, _ *pipelines.Edges) {
+			e.Method, e.Training.Refine = pipelines.LINE, false
+		},
 		"--refine=false": func(e *pipelines.Embedding, _ *pipelines.Edges) { e.Training.Refine = false },
 	} {
 		var input pipelines.Edges

@@ -22,12 +22,12 @@ func clusterCommand() *cobra.Command {
 		Example: "  walkbeam cluster out/ -k 20 --edges edges.parquet -o out/",
 		Args:    cobra.ExactArgs(1),
 	}
-	clustering := use.Clustering{Seed: 1}
+	clustering := use.ClusterParams{Seed: 1}
 	c.Flags().IntVarP(&clustering.K, "clusters", "k", 10, "how many clusters")
 	c.Flags().StringVar(&clustering.Among, "among", "", "cluster only the rows of this node `type`")
 	seedFlag(c, &clustering.Seed)
 	edges := sideEdgeFlags(c, "edges", "give the modularity in the graph of this `table`; may be repeated")
-	return answering(c, func(ctx context.Context, e *use.Embedding, _ []string) (_ *use.Answer, err error) {
+	return answering(c, func(ctx context.Context, e *use.Table, _ []string) (_ *use.Answer, err error) {
 		if clustering.Edges, err = edges.given(c, "edges"); err != nil {
 			return nil, err
 		}
@@ -44,12 +44,12 @@ outliers/*.parquet with the columns id, rank and score: for every row, unless -k
 		Example: "  walkbeam outliers out/ -k 20",
 		Args:    cobra.ExactArgs(1),
 	}
-	oddness := use.DefaultOddness()
+	oddness := use.DefaultOutlierParams()
 	answerFlags(c, &oddness.K, &oddness.Among)
 	c.Flags().IntVar(&oddness.Neighbors, "neighbors", oddness.Neighbors,
 		"how many nearest rows count; a smaller group is odd as a whole")
 	seedFlag(c, &oddness.Seed)
-	return answering(c, func(ctx context.Context, e *use.Embedding, _ []string) (*use.Answer, error) {
+	return answering(c, func(ctx context.Context, e *use.Table, _ []string) (*use.Answer, error) {
 		if c.Flags().Changed("output") && !c.Flags().Changed("top") {
 			oddness.K = 0
 		}
@@ -78,14 +78,14 @@ neighbours, the loss curve, the degrees and walk frequencies, scores and setting
 		Args:    cobra.ExactArgs(1),
 	}
 	var file string
-	reporting, flags := use.DefaultReporting(), c.Flags()
+	reporting, flags := use.DefaultReportParams(), c.Flags()
 	fileFlags(c, &file, &reporting.Overwrite)
 	flags.StringVar(&reporting.Labels, "labels", "", "colour and score by this `table` of id and label")
 	flags.IntVarP(&reporting.K, "clusters", "k", reporting.K, "how many clusters to colour by")
 	flags.IntVar(&reporting.Points, "points", reporting.Points, "the map shows a sample of this many rows")
 	seedFlag(c, &reporting.Seed)
 	edges := sideEdgeFlags(c, "edges", "the graph's `table` (default: the input of DIR, if it is unchanged)")
-	return onTable(c, func(ctx context.Context, e *use.Embedding, _ []string) (_ answer, err error) {
+	return onTable(c, func(ctx context.Context, e *use.Table, _ []string) (_ answer, err error) {
 		if reporting.Edges, err = edges.given(c, "edges"); err != nil {
 			return answer{}, err
 		}
@@ -119,7 +119,7 @@ An id that the format cannot hold is refused by name. DIR/relations exports the 
 	fileFlags(c, &file, &overwrite)
 	choiceFlag(c, &format, "to", "the format, if the extension does not name it: "+strings.Join(export.Formats(), ", "),
 		export.Formats()...)
-	return onTable(c, func(ctx context.Context, e *use.Embedding, _ []string) (answer, error) {
+	return onTable(c, func(ctx context.Context, e *use.Table, _ []string) (answer, error) {
 		done, err := e.Export(ctx, file, format, overwrite)
 		if err != nil {
 			return answer{}, err

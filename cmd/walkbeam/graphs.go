@@ -9,13 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/output"
-	"github.com/walkbeam/walkbeam/io/vectortable"
 	"github.com/walkbeam/walkbeam/model/anonymous"
 	"github.com/walkbeam/walkbeam/pipelines"
-	"github.com/walkbeam/walkbeam/pipelines/use"
-	"github.com/walkbeam/walkbeam/transforms/patterns"
 )
 
 const graphsInput = `The graphs come from edge tables with a graph column, from a TU data set's folder, or from
@@ -70,19 +66,15 @@ For anon, the input may also be the output of count.`,
 		anonymousFlags(c, &e.Anonymous)
 		flags.BoolVar(&e.Sqrt, "sqrt", false, "take the square roots of anon's probabilities")
 	})
-	nodes := flags.String("nodes", "", "pool the node vectors in this `folder`, an output of embed, instead of training")
+	flags.StringVar(&e.Nodes, "nodes", "", "pool the node vectors in this `folder`, an output of embed, instead of training")
 	flags.StringVar(&e.NodeLabels, "node-labels", "", "a `table` of id and label, and graph if ids repeat; or none")
 	walking := flagsAdded(c, func() { walkFlags(c, &e.Walk) })
 	training := without(flagsAdded(c, func() { trainingFlags(c, &e.Training) }), "normalize")
 	seedFlag(c, &e.Walk.Seed)
 	return takesInputs(asJob(c, func(ctx context.Context, job pipelines.Job) (*pipelines.Result, error) {
-		e.Anonymous.Seed, e.Training.SkipGram.Seed = e.Walk.Seed, e.Walk.Seed
 		what, unused := "--method "+string(e.Method), counting
-		stored := pipelines.HoldsCounts(ctx, job)
 		switch {
-		case stored && e.Method != pipelines.Anon:
-			return nil, fault.Usage.Errorf("%s holds counts, which only --method anon can embed", job.Inputs[0])
-		case stored:
+		case e.Method == pipelines.Anon && pipelines.HoldsCounts(ctx, job):
 			what = "a table of counts"
 			unused = slices.Concat(without(reading, "id-type"), without(counting, "sqrt"), walking, training,
 				[]string{"nodes", "node-labels", "seed", "from"})
@@ -90,9 +82,9 @@ For anon, the input may also be the output of count.`,
 			unused = slices.Concat(walking, training, []string{"nodes", "from"})
 		case e.Method == pipelines.AWE:
 			unused = slices.Concat(without(counting, "anon-length"), walking, []string{"refine", "nodes"})
-		case e.Method == pipelines.Virtual && *nodes != "":
+		case e.Method == pipelines.Virtual && e.Nodes != "":
 			unused = []string{"nodes"}
-		case *nodes != "":
+		case e.Nodes != "":
 			what, unused = what+" with --nodes", slices.Concat(counting, walking, training, []string{"seed", "from"})
 		case input.Members == "":
 			what, unused = what+" without --members", append(unused, "refine")
@@ -101,17 +93,7 @@ For anon, the input may also be the output of count.`,
 			return nil, err
 		}
 		job.From, _ = flags.GetString("from") // It may just have been set aside.
-		if stored {
-			return pipelines.EmbedCounts(ctx, job, input.Read.IDType, patterns.Scaling{Sqrt: e.Sqrt, Normalize: e.Training.Normalize})
-		}
-		if *nodes != "" {
-			table, err := use.Open(ctx, *nodes)
-			if err != nil {
-				return nil, err
-			}
-			e.Nodes = &vectortable.Table{IDs: table.IDs, Matrix: table.Matrix}
-		}
-		return pipelines.EmbedGraphs(ctx, job, input, e)
+		return pipelines.EmbedGraphs(ctx, job, input, e.Seeded(e.Walk.Seed))
 	}), &input.Read)
 }
 

@@ -22,16 +22,20 @@ func inspectCommand() *cobra.Command {
 		Use:   "inspect INPUT...",
 		Short: "Show how a graph is read, what it holds and what a run would need",
 		Long: `Inspect reads the edges just as embed does, and writes nothing. Its estimate of memory and
-disk is for embed with node2vec, at the given --dim, --walks and --length.`,
+disk is for embed at the given --method, --dim, --walks and --length.`,
 		Example: `  walkbeam inspect edges.parquet
   walkbeam inspect clicks/ --src user --dst item --where 'day>=2027-01-01' --json`,
 	}
 	var input pipelines.Edges
 	e := pipelines.DefaultEmbedding()
-	edgeFlags(c, &input)
+	methodFlags(c, &e, &input)
 	corpusFlags(c, &e.Walk)
 	c.Flags().IntVar(&e.Training.SkipGram.Dim, "dim", e.Training.SkipGram.Dim, "values in a vector")
+	alsoSet(c, "dim", &e.Training.SkipGram.Dim, &e.LINE.Dim, &e.TransE.Dim)
 	return takesInputs(asTask(c, func(ctx context.Context, args []string) (answer, error) {
+		if err := refuseFlags(c, "--method "+string(e.Method), flagsUnusedBy(e.Method)...); err != nil {
+			return answer{}, err
+		}
 		found, err := pipelines.Inspect(ctx, args, input, e)
 		return answer{value: found, print: func(w io.Writer) { printInspection(w, found) }}, err
 	}), &input.Read)
@@ -49,6 +53,8 @@ func printInspection(w io.Writer, found *pipelines.Inspection) {
 	for _, row := range found.FirstRows {
 		if fmt.Fprintf(w, "  %q  %q", row.Src, row.Dst); row.Weight != nil {
 			fmt.Fprintf(w, "  %g", *row.Weight)
+		} else if row.Relation != "" {
+			fmt.Fprintf(w, "  by %q", row.Relation)
 		}
 		fmt.Fprintln(w)
 	}
@@ -97,13 +103,13 @@ func printInputs(w io.Writer, inputs []edgetable.Input) {
 }
 
 func describeReading(input edgetable.Input) string {
-	text := fmt.Sprintf("    %-8s%s\n", "format", input.Format)
+	text := fmt.Sprintf("    %-9s%s\n", "format", input.Format)
 	if input.Snapshot != "" {
-		text += fmt.Sprintf("    %-8s%s; files to read: %d\n", "version", input.Snapshot, input.Files)
+		text += fmt.Sprintf("    %-9s%s; files to read: %d\n", "version", input.Snapshot, input.Files)
 	}
-	for i, column := range []*edgetable.Choice{input.Columns.Src, input.Columns.Dst, input.Columns.Weight} {
+	for i, column := range []*edgetable.Choice{input.Columns.Src, input.Columns.Dst, input.Columns.Weight, input.Columns.Key} {
 		if column != nil {
-			text += fmt.Sprintf("    %-8scolumn %q: %s\n", []string{"src", "dst", "weight"}[i], column.Name, column.Why)
+			text += fmt.Sprintf("    %-9scolumn %q: %s\n", []string{"src", "dst", "weight", "relation"}[i], column.Name, column.Why)
 		}
 	}
 	return text

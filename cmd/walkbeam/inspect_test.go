@@ -49,17 +49,28 @@ func TestInspectPrintsIDsAsText(t *testing.T) {
 }
 
 func TestInspectEstimatesTheOutput(t *testing.T) {
-	args := []string{csv(t, strings.Join(ring(2000), "; ")), "--dim", "64", "--walks", "1"}
-	var size float64
-	for _, file := range publish(t, append([]string{"embed", "--epochs", "1"}, args...)...).Files {
-		size += float64(file.Bytes)
+	input := file(t, "edges.csv", "src,dst,relation\n"+strings.Join(ring(2000), ",knows\n")+",likes\n")
+	for _, method := range []string{"--walks=1", "--method=line", "--method=transe"} {
+		args := []string{input, "--dim", "64", method}
+		out, found, size := publish(t, append([]string{"embed", "--epochs", "1"}, args...)...), inspect(t, args...), 0.0
+		for _, file := range out.Files {
+			size += float64(file.Bytes)
+		}
+		if estimate := float64(found.Needs.Output); estimate < 0.9*size || estimate > 1.1*size || found.Facts != out.Facts {
+			t.Errorf("%s: inspect finds %.0f bytes and %+v, and embed %.0f and %+v", method, estimate, found.Facts, size, out.Facts)
+		}
 	}
-	if estimate := float64(inspect(t, args...).Needs.Output); estimate < 0.9*size || estimate > 1.1*size {
-		t.Errorf("the estimate is %.0f bytes, and the table has %.0f", estimate, size)
+}
+
+func TestInspectReadsTriples(t *testing.T) {
+	found := inspect(t, file(t, "facts.tsv", "a\tknows\tb\na\tlikes\tb\n"), "--method", "transe")
+	if want := (pipelines.Row{Src: "a", Relation: "knows", Dst: "b"}); found.FirstRows[0] != want || found.Nodes != 2 || found.Edges != 2 {
+		t.Errorf("inspect finds %+v in %+v", found.Facts, found.FirstRows)
 	}
 }
 
 func TestInspectRefusesWhatEmbedDoes(t *testing.T) {
+	try(t, "inspect", csv(t, "a,b"), "--relation", "kind").expect(t, 64, "--relation")
 	try(t, "inspect", csv(t, "a,b,1; b,c,-1")).expect(t, 65, "line 3")
 	try(t, "inspect", csv(t, "a,b"), "--dim", "0").expect(t, 64, "dim must")
 	try(t, "inspect", file(t, "empty.csv", "src,dst\n")).expect(t, 66, "no edges were read")

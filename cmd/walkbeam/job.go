@@ -34,7 +34,7 @@ func asJob(c *cobra.Command, do func(context.Context, pipelines.Job) (*pipelines
 	cobra.CheckErr(c.MarkFlagDirname("work"))
 	return asTask(c, func(ctx context.Context, args []string) (answer, error) {
 		job.Inputs = args
-		dropInheritedMinimums(c, job.Min, job.Scores()...)
+		dropInheritedMinimums(c, job.Min, job.Scores(c.Name())...)
 		if err := settleRunner(c, &job.Runner); err != nil {
 			return answer{}, err
 		}

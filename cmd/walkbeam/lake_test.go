@@ -36,7 +36,7 @@ func TestATableGivesTheVectorsOfItsLiveRows(t *testing.T) {
 			t.Errorf("the manifest's conditions are %s", where)
 		}
 	}
-	if shown := try(t, "inspect", table.Dir).stdout; !strings.Contains(shown, "version 3") {
+	if shown := try(t, "inspect", table.Dir).stdout; !strings.Contains(shown, "version  3") {
 		t.Errorf("inspect does not show the snapshot: %s", shown)
 	}
 	refuse(t, 64, []string{"embed", table.Dir, "--where", "part"}, "--where")

@@ -20,7 +20,6 @@ func main() { os.Exit(runProgram()) }
 
 func runProgram() (exitCode int) {
 	if os.Getenv("GOGC") == "" {
-		// The heap is a few large arrays with no pointers: cheap to collect, dear to let double.
 		memory.Pace()
 	}
 	pipelines.Init()

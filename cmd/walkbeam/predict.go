@@ -52,9 +52,9 @@ Edge tables are read as the input of DIR was, unless flags say otherwise.`,
   walkbeam predict out/ --labels topics.csv`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	var search use.Search
+	var search use.SearchParams
 	var gap use.Gap
-	labelling, flags := use.Labelling{Seed: 1}, c.Flags()
+	labelling, flags := use.LabelParams{Seed: 1}, c.Flags()
 	searchFlags(c, &search)
 	pairs := flags.String("pairs", "", "score the pairs of this `table`")
 	flags.StringVar(&gap.Head, "head", "", "the `entity` whose tails are wanted")
@@ -74,7 +74,7 @@ Edge tables are read as the input of DIR was, unless flags say otherwise.`,
 		{"labels", []string{"labels"}, []string{"for", "classifier", "seed"}},
 		{"links", []string{"exclude", "among", "top"}, append([]string{"for"}, exclude.reading...)},
 	}
-	return answering(c, func(ctx context.Context, e *use.Embedding, ids []string) (*use.Answer, error) {
+	return answering(c, func(ctx context.Context, e *use.Table, ids []string) (*use.Answer, error) {
 		wanted, err := chooseQuestion(c, questions)
 		switch {
 		case err != nil:

@@ -241,3 +241,16 @@ func TestPathsWithCredentialsAreRefusedUnspoken(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathThatIsNotUTF8IsRefused(t *testing.T) {
+	dir, edges := t.TempDir(), csv(t, "a,b")
+	for _, flag := range []string{"-o", "--work"} {
+		try(t, "walk", edges, "-o", filepath.Join(dir, "out"), flag, filepath.Join(dir, "caf\xe9"), "--runner", "prism").expect(t, 64, "not UTF-8")
+	}
+	if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {
+		t.Errorf("the runs left %v: %v", left, err)
+	}
+	if os.WriteFile(filepath.Join(dir, "caf\xe9.csv"), []byte("1,2\n"), 0o666) == nil { // Some file systems refuse it themselves.
+		refuse(t, 64, []string{"walk", dir}, `caf\xe9.csv" is not UTF-8`)
+	}
+}

@@ -24,7 +24,7 @@ func runningFlags(c *cobra.Command, job *pipelines.Job) {
 		}
 		return nil
 	})
-	flags.IntVar(&job.Partitions, "partitions", 0, "cut the model into `n` partitions (default: the fewest that fit in memory)")
+	flags.IntVar(&job.Partitions, "partitions", 0, "build the graph on disk, and cut a model into `n` partitions (default: the fewest that fit in memory)")
 	choiceFlag(c, &job.Runner.Engine, "runner", "the Beam runner: "+strings.Join(runner.Engines(), ", "), runner.Engines()...)
 	flags.StringVar(&job.Runner.Endpoint, "endpoint", "", "the `host:port` of Beam's job server for flink or spark")
 	job.Runner.Options = map[string]string{}

@@ -16,7 +16,7 @@ func answerFlags(c *cobra.Command, k *int, among *string) {
 	c.Flags().StringVar(among, "among", "", "answer only with rows of this node `type`")
 }
 
-func searchFlags(c *cobra.Command, s *use.Search) {
+func searchFlags(c *cobra.Command, s *use.SearchParams) {
 	answerFlags(c, &s.K, &s.Among)
 	c.Flags().StringVar(&s.For, "for", "", "in place of ids, ask for every row of this node `type`")
 }
@@ -33,9 +33,9 @@ Where nodes have types, write an id as in user:7. Put -- before an id that start
   walkbeam similar out/ -k 20 -o out/`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	var search use.Search
+	var search use.SearchParams
 	searchFlags(c, &search)
-	return answering(c, func(ctx context.Context, e *use.Embedding, ids []string) (*use.Answer, error) {
+	return answering(c, func(ctx context.Context, e *use.Table, ids []string) (*use.Answer, error) {
 		if search.IDs = ids; len(ids) == 0 && search.For == "" && !c.Flags().Changed("output") {
 			return nil, fault.Usage.Errorf("give some ids, or -o for a table of every row")
 		}
@@ -53,7 +53,7 @@ func analogyCommand() *cobra.Command {
 	}
 	var question use.Analogy
 	answerFlags(c, &question.K, &question.Among)
-	return answering(c, func(ctx context.Context, e *use.Embedding, ids []string) (*use.Answer, error) {
+	return answering(c, func(ctx context.Context, e *use.Table, ids []string) (*use.Answer, error) {
 		question.A, question.B, question.C = ids[0], ids[1], ids[2]
 		return e.Analogy(ctx, question)
 	})

@@ -71,6 +71,27 @@ func TestTrainReadsAnyListColumn(t *testing.T) {
 	expectSameVectors(t, out.vectors(), publish(t, "train", dir, "--dim", "8").vectors())
 }
 
+func TestWideNumbersInACorpusAreIntegersIfAllFit(t *testing.T) {
+	train := func(rows ...history[uint64]) *published {
+		return publish(t, "train", parquetIn(t, t.TempDir(), "clicks.parquet", rows), "--where", "user=0")
+	}
+	train(history[uint64]{0, []uint64{1, 2, 10}}, history[uint64]{1, []uint64{math.MaxUint64}}).expectIDs(ids.Int64, "1", "2", "10")
+	train(history[uint64]{0, []uint64{1, math.MaxUint64}}).expectIDs(ids.String, "1", "18446744073709551615")
+}
+
+func TestListsOfStructsAreNoWalks(t *testing.T) {
+	type event struct{ Item, At int64 }
+	type session struct {
+		Events []event          `parquet:"events,list"`
+		Tags   map[string]int64 `parquet:"tags"`
+		Items  []int64          `parquet:"items,list"`
+	}
+	path := parquetIn(t, t.TempDir(), "sessions.parquet", []session{{[]event{{7, 8}}, map[string]int64{"a": 9}, []int64{1, 2}}})
+	publish(t, "train", path).expectIDs(ids.Int64, "1", "2")
+	refuse(t, 65, []string{"train", path, "--column", "events"}, `"events" holds maps or lists of structs`)
+	refuse(t, 64, []string{"train", path, "--min", "edges=1"}, "edges")
+}
+
 func TestTrainExplainsABadCorpus(t *testing.T) {
 	dir := t.TempDir()
 	type twoLists struct {

@@ -26,7 +26,7 @@ best command line. The score is micro F1 with --labels, and otherwise the Hadama
   walkbeam tune edges.parquet -p 0.5,1,2 -q 0.5,1,2 --dim 64`,
 	}
 	var input pipelines.Edges
-	grid, embedding, flags := use.DefaultGrid(), pipelines.DefaultEmbedding(), c.Flags()
+	grid, embedding, flags := use.DefaultTuneParams(), pipelines.DefaultEmbedding(), c.Flags()
 	flags.Float64SliceVarP(&grid.P, "p", "p", grid.P, "the `values` of p to try")
 	flags.Float64SliceVarP(&grid.Q, "q", "q", grid.Q, "the `values` of q to try")
 	for _, name := range []string{"p", "q"} {

@@ -26,7 +26,7 @@ func useCommands() []*cobra.Command {
 }
 
 // onTable is [asTask] for a command whose first argument is an embedding table. do gets the other arguments.
-func onTable(c *cobra.Command, do func(context.Context, *use.Embedding, []string) (answer, error)) *cobra.Command {
+func onTable(c *cobra.Command, do func(context.Context, *use.Table, []string) (answer, error)) *cobra.Command {
 	return asTask(c, func(ctx context.Context, args []string) (answer, error) {
 		e, err := use.Open(ctx, args[0])
 		if err != nil {
@@ -37,11 +37,11 @@ func onTable(c *cobra.Command, do func(context.Context, *use.Embedding, []string
 }
 
 // answering is [onTable] for a command that gives a table, which it prints or, with -o, publishes.
-func answering(c *cobra.Command, ask func(context.Context, *use.Embedding, []string) (*use.Answer, error)) *cobra.Command {
+func answering(c *cobra.Command, ask func(context.Context, *use.Table, []string) (*use.Answer, error)) *cobra.Command {
 	folder := c.Flags().StringP("output", "o", "", "write the table as Parquet in this `folder`, which may be DIR itself")
 	overwrite := c.Flags().Bool("overwrite", false, "replace a table of other vectors or settings")
 	cobra.CheckErr(c.MarkFlagDirname("output"))
-	return onTable(c, func(ctx context.Context, e *use.Embedding, args []string) (answer, error) {
+	return onTable(c, func(ctx context.Context, e *use.Table, args []string) (answer, error) {
 		if len(args) > 0 && c.Flags().Lookup("output").Annotations[inherited] != nil { // A question about a few ids is for the screen.
 			*folder = ""
 		}

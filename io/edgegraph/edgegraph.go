@@ -26,6 +26,8 @@ type Rows struct {
 	Chunks []edgetable.Rows
 	Nodes  []ids.Column // That exist even if no row names them.
 	Bad    table.BadRows
+
+	Directed bool // Whether the input declares it, which has the graph built so.
 }
 
 // Read loads the rows of a plan into memory, in the order of its splits.
@@ -47,7 +49,7 @@ func Read(ctx context.Context, plan *edgetable.Plan, options edgetable.Options) 
 		}
 		return err
 	})
-	all := Rows{Source: plan.Splits[0].Path, Chunks: slices.Concat(chunks...), Nodes: nodes}
+	all := Rows{Source: plan.Splits[0].Path, Chunks: slices.Concat(chunks...), Nodes: nodes, Directed: plan.Directed}
 	for i := 0; i < len(bad) && err == nil; i++ {
 		err = all.Bad.Add(bad[i], options.MaxBadRows)
 	}
@@ -131,6 +133,7 @@ func build(ctx context.Context, rows Rows, params graph.Params) (g stagefile.Gra
 	for i, chunk := range rows.Chunks {
 		batches[i] = graph.Edges{Src: numbers[2*i], Dst: numbers[2*i+1], Weights: chunk.Weights, Mutual: chunk.Mutual}
 	}
+	params.Directed = params.Directed || rows.Directed
 	g.Graph, tally, err = graph.Build(ctx, g.IDs.Len(), batches, params)
 	return g, tally, explainOverflow(err, g.IDs, 0)
 }

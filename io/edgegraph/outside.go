@@ -59,6 +59,7 @@ func (o *Outside) newPiece(s *spill, r cellRange) piece {
 // Build returns the graph of some rows, and what became of them.
 func (o *Outside) Build(ctx context.Context, rows Stored, params graph.Params) (g stagefile.Graph, _ output.Facts, err error) {
 	progress.Begin(ctx, "Building the graph", 0, "")
+	params.Directed = params.Directed || rows.Directed
 	n, err := rows.number(ctx, o.Dir, o.scratch())
 	if n != nil {
 		o.Size = Size{Nodes: int64(n.nodes.Len()), IDBytes: n.nodes.Size(), Weighted: rows.Weighted || params.Repeats == graph.Sum, Directed: params.Directed}

@@ -22,6 +22,8 @@ type Stored struct {
 	Nodes  []string // Files that [stagefile.ReadNodes] reads.
 	Bad    table.BadRows
 	Extent
+
+	Directed bool // As in [Rows].
 }
 
 // Extent is what must be known of stored rows before they are opened.
@@ -49,7 +51,7 @@ func (e *Extent) Add(more Extent) {
 // Open maps all the rows. They are valid until release.
 func (s Stored) Open(ctx context.Context) (rows Rows, release func(), err error) {
 	var releases stagefile.Releases
-	rows = Rows{Source: s.Source, Bad: s.Bad, Chunks: make([]edgetable.Rows, len(s.Edges)), Nodes: make([]ids.Column, len(s.Nodes))}
+	rows = Rows{Source: s.Source, Bad: s.Bad, Directed: s.Directed, Chunks: make([]edgetable.Rows, len(s.Edges)), Nodes: make([]ids.Column, len(s.Nodes))}
 	for i := 0; i < len(s.Edges) && err == nil; i++ {
 		rows.Chunks[i], err = stagefile.Hold(ctx, &releases, stagefile.ReadEdges, s.Edges[i])
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/source"
 	"github.com/walkbeam/walkbeam/io/table"
-	"github.com/walkbeam/walkbeam/model/graph"
 )
 
 // Own is the [Options] that one input has for itself.
@@ -99,10 +98,4 @@ func planEach(ctx context.Context, inputs []source.Input, options Options) (*Pla
 		all.Directed = plan.Directed
 	}
 	return all, nil
-}
-
-// GraphParams returns params with the direction that the files declare.
-func (p *Plan) GraphParams(params graph.Params) graph.Params {
-	params.Directed = params.Directed || p.Directed
-	return params
 }

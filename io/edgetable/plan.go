@@ -24,6 +24,7 @@ type Split struct {
 	Names    []string     // Of those columns, for messages.
 	Weighted bool
 	Declared Declared
+	Directed bool // That of its [Plan].
 
 	NodeTypes [2]string `json:",omitzero"` // Of the two ends, where its input has options of its own.
 }
@@ -48,7 +49,7 @@ type Plan struct {
 	Splits  []Split
 	Notices []string // What was decided for the user, each said once.
 
-	// Directed says that a file declares its edges directed, and the options let it. See [Plan.GraphParams].
+	// Directed says that a file declares its edges directed, and the options let it. The graph then is.
 	Directed bool
 }
 
@@ -174,7 +175,7 @@ func (p *planner) add(i int) (err error) {
 		}
 	}
 
-	split := Split{Path: input.Path, Format: input.Format, Hints: p.options.hints(), Weighted: input.Columns.Weight != nil}
+	split := Split{Path: input.Path, Format: input.Format, Hints: p.options.hints(), Weighted: input.Columns.Weight != nil, Directed: p.Directed}
 	var columns []int
 	split.Declared = p.declared(layout)
 	for _, choice := range []*Choice{input.Columns.Src, input.Columns.Dst, input.Columns.Weight, input.Columns.Key} {

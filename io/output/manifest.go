@@ -37,9 +37,9 @@ type Manifest struct {
 
 	Workers map[string]map[string]int64 `json:"workers,omitempty"` // The counters of each worker of a cluster.
 
-	Files   []storage.Entry   `json:"files"` // By their paths within the folder.
-	Seconds float64           `json:"seconds"`
-	Stages  []progress.Timing `json:"stages,omitempty"`
+	Files   []storage.Entry `json:"files"` // By their paths within the folder.
+	Seconds float64         `json:"seconds"`
+	Stages  []Timing        `json:"stages,omitempty"`
 
 	Derived map[string]Derived `json:"derived,omitempty"` // By the names of their tables.
 
@@ -132,3 +132,6 @@ func (s Settings) Changes(old Settings) (changes []string) {
 	}
 	return changes
 }
+
+// Timing has the name of a Stage of a run, and the Seconds that it took.
+type Timing = progress.Timing

@@ -16,8 +16,8 @@ import (
 
 	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/io/fault"
-	"github.com/walkbeam/walkbeam/io/iceberg"
 	"github.com/walkbeam/walkbeam/io/internal/delta"
+	"github.com/walkbeam/walkbeam/io/internal/iceberg"
 	"github.com/walkbeam/walkbeam/io/internal/lake"
 	"github.com/walkbeam/walkbeam/io/storage"
 )
@@ -76,6 +76,11 @@ func Find(ctx context.Context, paths []string, except ...string) ([]Input, error
 		return nil, err
 	}
 	inputs = withoutRepeats(append(inputs, found...))
+	for _, input := range found {
+		if err := storage.Check(input.Path); err != nil {
+			return nil, err
+		}
+	}
 	slices.SortFunc(inputs, func(a, b Input) int { return strings.Compare(a.Path, b.Path) })
 	return inputs, nil
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/walkbeam/walkbeam/io/fault"
-	"github.com/walkbeam/walkbeam/io/iceberg"
 	"github.com/walkbeam/walkbeam/io/internal/delta"
+	"github.com/walkbeam/walkbeam/io/internal/iceberg"
 	"github.com/walkbeam/walkbeam/io/internal/lake"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/io/table"

@@ -1,10 +1,12 @@
 package storage
 
 import (
+	"cmp"
 	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/walkbeam/walkbeam/io/fault"
 )
@@ -66,9 +68,15 @@ func (a address) with(name string) address {
 	return a
 }
 
-// Check refuses a path that names no store that this package knows, or that holds credentials. Its
-// error does not repeat the path. Every function that reaches a store does the same.
-func Check(path string) error { return split(path).check() }
+// Check refuses a path that names no store that this package knows, or that holds credentials, without
+// repeating it. Every function that reaches a store does the same. Check also refuses one that is not UTF-8,
+// which would become another path on its way to a worker or into a manifest.
+func Check(path string) error {
+	if err := split(path).check(); err != nil || utf8.ValidString(path) {
+		return err
+	}
+	return fault.Usage.Errorf("the path %q is not UTF-8 text; rename it", path)
+}
 
 // Local returns the operating system's name for a path, and false if it is in an object store.
 func Local(path string) (string, bool) {
@@ -98,9 +106,10 @@ func Base(path string) string { return filepath.Base(path) }
 func Abs(path string) (string, error) {
 	a := split(path)
 	if a.scheme == "" {
-		return filepath.Abs(a.name)
+		absolute, err := filepath.Abs(a.name)
+		return absolute, cmp.Or(err, Check(absolute))
 	}
-	if err := a.check(); err != nil {
+	if err := Check(path); err != nil {
 		return "", err
 	}
 	a.scheme = services[a.scheme]

@@ -1,11 +1,13 @@
 package table
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 	"time"
 	"unicode/utf8"
 
+	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/model/ids"
 )
@@ -136,4 +138,11 @@ func ValidateRules(pinned ids.Type, maxBadRows int64) error {
 		return fmt.Errorf("max bad rows must not be negative, but is %d", maxBadRows)
 	}
 	return nil
+}
+
+// Announce tells the user of the rows, if there are any.
+func (b *BadRows) Announce(ctx context.Context) {
+	if b.Count > 0 {
+		progress.Notice(ctx, "bad rows skipped: %d; the last was %s", b.Count, b.Last)
+	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/walkbeam/walkbeam/model/internal/random"
 	"github.com/walkbeam/walkbeam/model/matrix"
 	"github.com/walkbeam/walkbeam/model/skipgram"
+	"github.com/walkbeam/walkbeam/model/training"
 )
 
 // MaxWindow is the furthest that contexts reach.
@@ -99,7 +100,7 @@ func Train(ctx context.Context, sample *collection.Set, params Params) (Model, s
 	}
 	worseThanChance := len(result.Loss) > 0 && !(result.Loss[len(result.Loss)-1] < 1.5*math.Ln2)
 	if worseThanChance || !matrix.Finite(m.Patterns.Values) || !matrix.Finite(m.Layer.Values) {
-		return Model{}, result, skipgram.ErrDiverged
+		return Model{}, result, training.ErrDiverged
 	}
 	return m, result, context.Cause(ctx)
 }
@@ -143,7 +144,7 @@ func (e *Embedder) Embed(ctx context.Context, vector []float32, g collection.Vie
 		}
 	}
 	if copy(vector, e.vector); !matrix.Finite(vector) {
-		return skipgram.ErrDiverged
+		return training.ErrDiverged
 	}
 	return context.Cause(ctx)
 }

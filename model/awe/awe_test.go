@@ -11,6 +11,7 @@ import (
 	"github.com/walkbeam/walkbeam/model/internal/collectiontest"
 	"github.com/walkbeam/walkbeam/model/matrix"
 	"github.com/walkbeam/walkbeam/model/skipgram"
+	"github.com/walkbeam/walkbeam/model/training"
 )
 
 func small() Params {
@@ -112,7 +113,7 @@ func TestDivergenceIsAnError(t *testing.T) {
 	sample, _ := collectiontest.Build(t, twoKinds(4)...)
 	params := small()
 	params.LearningRate = 1e6
-	if _, _, err := Train(t.Context(), sample, params); !errors.Is(err, skipgram.ErrDiverged) {
+	if _, _, err := Train(t.Context(), sample, params); !errors.Is(err, training.ErrDiverged) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -83,7 +83,7 @@ func (l Labelled) CrossValidate(ctx context.Context, method Method, folds int, s
 		for _, row := range train {
 			sizes[classes[row]]++
 		}
-		trivial := slices.Repeat([]Guess{{Class: Best(sizes, 1)[0]}}, len(test))
+		trivial := slices.Repeat([]Guess{{Class: likeliest(sizes, 1)[0]}}, len(test))
 		accuracy[i], baseline[i] = shareRight(guesses, test, classes), shareRight(trivial, test, classes)
 		progress.Add(ctx, 1)
 	})

@@ -29,14 +29,14 @@ func cloud(rows, dim, count int, class func(row []float32) int32) Labelled {
 	return l
 }
 
-func largest(row []float32) int32 { return Best(row[:3], 1)[0] }
+func largest(row []float32) int32 { return likeliest(row[:3], 1)[0] }
 
 func exclusiveOr(row []float32) int32 { return int32(math.Float32bits(row[0]*row[1]) >> 31) }
 
 func atRandom(row []float32) int32 { return int32(math.Float32bits(row[0]) >> 3 & 1) }
 
-func ExampleBest() {
-	fmt.Println(Best([]float32{0.2, 0.9, 0.2, 0.5}, 3))
+func Example_likeliest() {
+	fmt.Println(likeliest([]float32{0.2, 0.9, 0.2, 0.5}, 3))
 	// Output: [1 3 0]
 }
 
@@ -74,7 +74,7 @@ func TestLogisticSolvesItsObjective(t *testing.T) {
 	for label := range l.Count {
 		sums := make([]float64, 6)
 		for i := range l.Rows {
-			residual := -float64(Chance(odds.Row(i)[label]))
+			residual := -float64(chance(odds.Row(i)[label]))
 			if l.Labels[i][0] == int32(label) {
 				residual++
 			}

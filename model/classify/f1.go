@@ -66,7 +66,7 @@ func (l Labelled) ScoreSplit(ctx context.Context, share float64, seed uint64) (m
 	err = parallel.Ranges(ctx, len(test.Rows), rowsAtOnce, func(worker, from, to int) {
 		odds := fitted.Odds(l.Vectors.Take(test.Rows[from:to], matrix.Matrix{}), matrix.Matrix{})
 		for i, truth := range test.Labels[from:to] {
-			tallies[worker].add(truth, Best(odds.Row(i), len(truth)))
+			tallies[worker].add(truth, likeliest(odds.Row(i), len(truth)))
 		}
 	})
 
@@ -74,15 +74,15 @@ func (l Labelled) ScoreSplit(ctx context.Context, share float64, seed uint64) (m
 	for _, label := range slices.Concat(train.Labels...) {
 		frequencies[label]++
 	}
-	commonest := Best(frequencies, l.Count)
+	commonest := likeliest(frequencies, l.Count)
 	for _, truth := range test.Labels {
 		trivial.add(truth, commonest[:len(truth)])
 	}
 	return f1(tallies...), f1(trivial), err
 }
 
-// Best returns the positions of the k highest scores, the highest first and the earlier first in a tie.
-func Best(scores []float32, k int) []int32 {
+// likeliest returns the positions of the k highest scores, the highest first and the earlier first in a tie.
+func likeliest(scores []float32, k int) []int32 {
 	best := make([]int32, 0, k+1)
 	for i, score := range scores {
 		at := len(best)

@@ -65,15 +65,15 @@ func (m *Logistic) Guess(x matrix.Matrix, several bool) [][]Guess {
 				likely++
 			}
 		}
-		for _, label := range Best(row, max(likely, 1)) {
-			guesses[i] = append(guesses[i], Guess{label, Chance(row[label])})
+		for _, label := range likeliest(row, max(likely, 1)) {
+			guesses[i] = append(guesses[i], Guess{label, chance(row[label])})
 		}
 	}
 	return guesses
 }
 
-// Chance turns log odds into a probability.
-func Chance(odds float32) float32 { return float32(1 / (1 + math.Exp(-float64(odds)))) }
+// chance turns log odds into a probability.
+func chance(odds float32) float32 { return float32(1 / (1 + math.Exp(-float64(odds)))) }
 
 // regression is the problem of one label.
 type regression struct {

@@ -80,8 +80,8 @@ func (m *machine) guess(kernel matrix.Matrix, rows []int32) []Guess {
 				votes[d.second]++
 			}
 		}
-		winner := Best(votes, 1)[0]
-		guesses[i] = Guess{m.classes[winner], Chance(narrowest[winner])}
+		winner := likeliest(votes, 1)[0]
+		guesses[i] = Guess{m.classes[winner], chance(narrowest[winner])}
 	}
 	return guesses
 }

@@ -82,7 +82,7 @@ func (n *network) forward(input matrix.Matrix) (units, chances matrix.Matrix) {
 	for i := range input.Rows() {
 		row := units.Row(i)
 		for j, sum := range sums.Row(i) {
-			row[j] = 2*Chance(2*sum) - 1
+			row[j] = 2*chance(2*sum) - 1
 		}
 		row[hiddenUnits] = 1
 	}
@@ -130,7 +130,7 @@ func (n *network) guess(x matrix.Matrix) []Guess {
 	_, chances := n.forward(n.standardize(x))
 	guesses := make([]Guess, x.Rows())
 	for i := range guesses {
-		class := Best(chances.Row(i), 1)[0]
+		class := likeliest(chances.Row(i), 1)[0]
 		guesses[i] = Guess{class, chances.Row(i)[class]}
 	}
 	return guesses

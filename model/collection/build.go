@@ -42,7 +42,7 @@ func Build(ctx context.Context, edges []Edges, members []Members, params graph.P
 	s.Graph, tally, err = graph.Build(ctx, s.NodeIDs.Len(), batches, params)
 	if pair, ok := errors.AsType[graph.OverflowError](err); ok {
 		err = RowError(fmt.Sprintf("the weights of the rows for the pair %q, %q in graph %q add up to more than a float64 holds",
-			s.NodeIDs.Text(int(pair.Src)), s.NodeIDs.Text(int(pair.Dst)), s.OwnerOf(int(pair.Src))))
+			s.NodeIDs.Text(int(pair.Src)), s.NodeIDs.Text(int(pair.Dst)), s.ownerOf(int(pair.Src))))
 	}
 	return s, tally, err
 }
@@ -52,8 +52,8 @@ type RowError string
 
 func (e RowError) Error() string { return string(e) }
 
-// OwnerOf returns the id of the graph that has a node.
-func (s *Set) OwnerOf(node int) string {
+// ownerOf returns the id of the graph that has a node.
+func (s *Set) ownerOf(node int) string {
 	next, _ := slices.BinarySearch(s.Starts, int64(node)+1)
 	return s.IDs.Text(next - 1)
 }

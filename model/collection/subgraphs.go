@@ -45,7 +45,7 @@ func (s *Set) Locate(index *ids.Index, absent string) ([]int32, error) {
 	numbers := make([]int32, s.NodeIDs.Len())
 	index.Find(s.NodeIDs, numbers)
 	if node := slices.Index(numbers, ids.Absent); node >= 0 {
-		return nil, RowError(fmt.Sprintf("node %q of %q %s", s.NodeIDs.Text(node), s.OwnerOf(node), absent))
+		return nil, RowError(fmt.Sprintf("node %q of %q %s", s.NodeIDs.Text(node), s.ownerOf(node), absent))
 	}
 	return numbers, nil
 }

@@ -33,12 +33,8 @@ const (
 // Limits of [Params].
 const (
 	MaxNegatives = 100
-	MaxEpochs    = setting.MaxEpochs
 	MaxSamples   = 1e15
 )
-
-// ErrDiverged reports that training made the vectors worse than random ones.
-var ErrDiverged = training.ErrDiverged
 
 // Params configures [Train]. Start from [Defaults].
 type Params struct {

@@ -30,8 +30,8 @@ var Operators = []Operator{
 	{"l2", func(a, b float32) float32 { return (a - b) * (a - b) }},
 }
 
-// Features returns a row for each pair.
-func (o Operator) Features(vectors matrix.Matrix, pairs []Pair) matrix.Matrix {
+// features returns a row for each pair.
+func (o Operator) features(vectors matrix.Matrix, pairs []Pair) matrix.Matrix {
 	dim := vectors.Dim
 	if o.combine == nil {
 		dim *= 2
@@ -52,7 +52,7 @@ func (o Operator) Features(vectors matrix.Matrix, pairs []Pair) matrix.Matrix {
 
 // AUC fits a logistic regression to the features of train, and returns its [Area] on test.
 func (o Operator) AUC(ctx context.Context, vectors matrix.Matrix, train, test Examples) (float64, error) {
-	features := o.Features(vectors, slices.Concat(train.Positives, train.Negatives))
+	features := o.features(vectors, slices.Concat(train.Positives, train.Negatives))
 	model, err := classify.FitLogistic(ctx, features, 1, func(row, _ int) bool { return row < len(train.Positives) })
 	if err != nil {
 		return 0, err
@@ -61,7 +61,7 @@ func (o Operator) AUC(ctx context.Context, vectors matrix.Matrix, train, test Ex
 	pairs := slices.Concat(test.Positives, test.Negatives)
 	scores := make([]float64, len(pairs))
 	err = parallel.Ranges(ctx, len(pairs), pairsAtOnce, func(_, from, to int) {
-		odds := model.Odds(o.Features(vectors, pairs[from:to]), matrix.Matrix{})
+		odds := model.Odds(o.features(vectors, pairs[from:to]), matrix.Matrix{})
 		for i := range to - from {
 			scores[from+i] = float64(odds.Row(i)[0])
 		}

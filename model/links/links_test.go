@@ -112,7 +112,7 @@ func TestOperators(t *testing.T) {
 		"concat": {1, -2, 4, 6}, "hadamard": {4, -12}, "sum": {5, 4}, "average": {2.5, 2}, "l1": {3, 8}, "l2": {9, 64},
 	}
 	for _, operator := range Operators {
-		if got := operator.Features(vectors, []Pair{{0, 1}}).Row(0); !slices.Equal(got, want[operator.Name]) {
+		if got := operator.features(vectors, []Pair{{0, 1}}).Row(0); !slices.Equal(got, want[operator.Name]) {
 			t.Errorf("%s: %v", operator.Name, got)
 		}
 	}

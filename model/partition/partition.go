@@ -1,8 +1,18 @@
 // Package partition spreads nodes evenly over partitions, so that a model can be trained a part at a time.
 package partition
 
-// Most is the most partitions that there may be.
-const Most = 256
+import "fmt"
+
+// MaxCount is the most partitions that there may be.
+const MaxCount = 256
+
+// Validate reports a number of partitions that is out of range. Zero leaves it open.
+func Validate(count int) error {
+	if count < 0 || count > MaxCount {
+		return fmt.Errorf("partitions must be from 1 to %d, not %d", MaxCount, count)
+	}
+	return nil
+}
 
 // Layout places nodes in the rows of partitions. Each run of Count nodes goes to one row of every
 // partition, starting at a partition that varies from run to run. So a partition is a fair sample of

@@ -3,7 +3,7 @@ package partition
 import "testing"
 
 func TestEveryNodeHasAPlaceOfItsOwn(t *testing.T) {
-	for _, l := range []Layout{{1, 1}, {2, 5}, {1000, 1}, {1000, 7}, {1024, Most}} {
+	for _, l := range []Layout{{1, 1}, {2, 5}, {1000, 1}, {1000, 7}, {1024, MaxCount}} {
 		for node := range l.Nodes {
 			if partition, row := l.Place(int32(node)); l.Node(partition, row) != node || partition >= l.Count || int(row) >= l.Rows() {
 				t.Fatalf("%+v: node %d is in row %d of partition %d", l, node, row, partition)

@@ -20,11 +20,7 @@ import (
 const (
 	MaxWindow    = 1000
 	MaxNegatives = 100
-	MaxEpochs    = setting.MaxEpochs
 )
-
-// ErrDiverged reports that training made the vectors worse than random ones.
-var ErrDiverged = training.ErrDiverged
 
 // Params configures [Train]. Start from [Defaults].
 type Params struct {

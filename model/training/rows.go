@@ -17,8 +17,8 @@ const rowsPerTask = 1 << 10
 // SharedBlock stands for the shared rows, which are in no partition.
 var SharedBlock = Block{Side: Shared}
 
-// LayoutOf returns the layout of a side's rows.
-func (s Shape) LayoutOf(side Side) partition.Layout {
+// layoutOf returns the layout of a side's rows.
+func (s Shape) layoutOf(side Side) partition.Layout {
 	if side == Shared {
 		return partition.Layout{Nodes: s.Shared, Count: 1}
 	}
@@ -45,7 +45,7 @@ type Origin func(side Side, give func(node int32, weight float32, from Node)) er
 // Fill gives the zero rows of a block their values before training: what they inherit from origin,
 // which may be nil, and otherwise fresh ones.
 func Fill(ctx context.Context, m Method, block Block, rows matrix.Matrix, origin Origin) error {
-	layout, inherits := m.Shape().LayoutOf(block.Side), make([]bool, rows.Rows())
+	layout, inherits := m.Shape().layoutOf(block.Side), make([]bool, rows.Rows())
 	if origin != nil && rows.Rows() > 0 {
 		err := origin(block.Side, func(node int32, weight float32, from Node) {
 			if partition, row := layout.Place(node); partition == block.Partition {
@@ -81,7 +81,7 @@ func Pack(ctx context.Context, m Method, trained Trained, shared bool, from, to 
 		blocks = []Block{SharedBlock}
 	}
 	for _, block := range blocks {
-		layout := shape.LayoutOf(block.Side)
+		layout := shape.layoutOf(block.Side)
 		first := from / layout.Count
 		rows, err := trained(block, first, (to+layout.Count-1)/layout.Count)
 		if err != nil {

@@ -189,7 +189,7 @@ func (b *bucket) checkRelations() error {
 	const longest = 100 // Entities lie within 2 of each other.
 	for row := b.entities; row < b.rows.Own; row++ {
 		if !(matrix.Length(b.vector(int32(row))) < longest) {
-			return ErrDiverged
+			return training.ErrDiverged
 		}
 	}
 	return nil

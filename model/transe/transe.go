@@ -34,11 +34,7 @@ const (
 // Limits of [Params].
 const (
 	MaxNegatives = 4096
-	MaxEpochs    = setting.MaxEpochs
 )
-
-// ErrDiverged reports that training made the vectors worse than random ones.
-var ErrDiverged = training.ErrDiverged
 
 // Params configures [Train]. Start from [Defaults].
 type Params struct {

@@ -242,8 +242,8 @@ func TestTrainReportsWhatStopsIt(t *testing.T) {
 		params.Epochs = 10
 		for _, params.LearningRate = range []float64{1e6, 1e12} {
 			for _, facts.Valid = range [][]triples.Triple{heldOut, nil} {
-				if _, err := Train(t.Context(), facts, params); !errors.Is(err, ErrDiverged) {
-					t.Errorf("rate %g: error %v, want %v", params.LearningRate, err, ErrDiverged)
+				if _, err := Train(t.Context(), facts, params); !errors.Is(err, training.ErrDiverged) {
+					t.Errorf("rate %g: error %v, want %v", params.LearningRate, err, training.ErrDiverged)
 				}
 			}
 		}

@@ -72,7 +72,7 @@ func (v *validator) proceed(ctx context.Context, done int64) (bool, error) {
 	now := ranking.Model{Entities: v.now.Slice(0, v.Entities), Relations: v.now.Slice(v.Entities, v.rows.Own), Norm: v.Norm}
 	ranks, err := ranking.Rank(progress.Without(ctx), now, v.sample, v.known)
 	if errors.Is(err, ranking.ErrNotFinite) {
-		return false, ErrDiverged
+		return false, training.ErrDiverged
 	} else if err != nil {
 		return false, err
 	}

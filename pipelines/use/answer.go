@@ -24,7 +24,7 @@ type Answer struct {
 	Summary  map[string]any    // Figures about the whole.
 	Overview resulttable.Table // If not nil, what a reader would rather see than every row.
 
-	source   *Embedding
+	source   *Table
 	command  string
 	settings any
 	read     [][]int32 // What else decides the answer, such as the edges to exclude.
@@ -87,7 +87,7 @@ func (a *Answer) Publish(ctx context.Context, path string, overwrite bool) (_ *P
 	return &Published{Manifest: m}, nil
 }
 
-func (e *Embedding) digest() string {
+func (e *Table) digest() string {
 	sum := digest.New()
 	sum.AddIDs(e.IDs)
 	digest.Add(sum, memory.Bytes(e.Matrix.Values))

@@ -19,8 +19,8 @@ import (
 // MaxClusters is the most clusters that may be asked for.
 const MaxClusters = 10_000
 
-// Clustering configures [Embedding.Cluster].
-type Clustering struct {
+// ClusterParams configures [Table.Cluster].
+type ClusterParams struct {
 	K     int    `json:"k"`     // How many clusters. Required.
 	Among string `json:"among"` // The node type to cluster; by default all rows.
 	Seed  uint64 `json:"seed"`
@@ -29,7 +29,7 @@ type Clustering struct {
 
 // Cluster groups the rows by k-means on their directions, in the columns id, cluster and distance. Clusters
 // are numbered from 1, the largest first. A zero vector is in none.
-func (e *Embedding) Cluster(ctx context.Context, c Clustering) (*Answer, error) {
+func (e *Table) Cluster(ctx context.Context, c ClusterParams) (*Answer, error) {
 	rows, err := e.nonZero(c.Among)
 	if err = cmp.Or(between("k", c.K, 1, MaxClusters), err); err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ func (e *Embedding) Cluster(ctx context.Context, c Clustering) (*Answer, error) 
 }
 
 // modularity is that of the groups of rows, in a graph whose node v has the row rowOf[v].
-func (e *Embedding) modularity(g *graph.Graph, rowOf, rows []int32, groups cluster.Assignment) float64 {
+func (e *Table) modularity(g *graph.Graph, rowOf, rows []int32, groups cluster.Assignment) float64 {
 	byRow, byNode := slices.Repeat([]int32{ids.Absent}, e.Matrix.Rows()), slices.Clone(rowOf)
 	for i, row := range rows {
 		byRow[row] = groups.Clusters[i]
@@ -77,7 +77,7 @@ func (e *Embedding) modularity(g *graph.Graph, rowOf, rows []int32, groups clust
 }
 
 // overview gives each cluster's size and its most central members.
-func (e *Embedding) overview(rows []int32, groups cluster.Assignment) resulttable.Table {
+func (e *Table) overview(rows []int32, groups cluster.Assignment) resulttable.Table {
 	const shown = 5
 	central := make([][]int, len(groups.Sizes))
 	for i, number := range groups.Clusters {
@@ -103,16 +103,16 @@ func (e *Embedding) overview(rows []int32, groups cluster.Assignment) resulttabl
 	}
 }
 
-// Oddness configures [Embedding.Outliers]. Start from [DefaultOddness].
-type Oddness struct {
+// OutlierParams configures [Table.Outliers]. Start from [DefaultOutlierParams].
+type OutlierParams struct {
 	K         int    `json:"k"`         // How many rows to give; zero gives all.
 	Neighbors int    `json:"neighbors"` // A group of fewer rows than this, however tight, is odd as a whole.
 	Among     string `json:"among"`     // The node type to judge; by default all rows.
 	Seed      uint64 `json:"seed"`
 }
 
-// DefaultOddness returns the settings that the command has by default.
-func DefaultOddness() Oddness { return Oddness{K: 10, Neighbors: 20, Seed: 1} }
+// DefaultOutlierParams returns the settings that the command has by default.
+func DefaultOutlierParams() OutlierParams { return OutlierParams{K: 10, Neighbors: 20, Seed: 1} }
 
 // mostReferences bounds the rows that neighbours are sought among, so that time grows only with the table.
 // A sample ranks outliers about as well (Sugiyama and Borgwardt, NIPS 2013).
@@ -120,7 +120,7 @@ const mostReferences = 20_000
 
 // Outliers gives the rows that are least like any others, the oddest first, in the columns id, rank and
 // score. The score is the mean cosine distance to a row's nearest others. Zero vectors are left out.
-func (e *Embedding) Outliers(ctx context.Context, o Oddness) (*Answer, error) {
+func (e *Table) Outliers(ctx context.Context, o OutlierParams) (*Answer, error) {
 	rows, err := e.nonZero(o.Among)
 	if err = cmp.Or(atLeast("k", o.K, 0), between("neighbors", o.Neighbors, 1, mostReferences), err); err != nil {
 		return nil, err

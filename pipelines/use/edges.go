@@ -15,7 +15,7 @@ import (
 	"github.com/walkbeam/walkbeam/model/triples"
 )
 
-// Edges is edge tables and how to read them. Beside an [Embedding], what is left open is read as the
+// Edges is edge tables and how to read them. Beside an [Table], what is left open is read as the
 // embedding's own input was: with its node types, its direction and, if they are there, its columns.
 type Edges struct {
 	Paths []string // Files, folders, globs and tables.
@@ -24,8 +24,7 @@ type Edges struct {
 }
 
 // rows reads the tables, with the first of some preferred options that suits them, or else with their own.
-// It notes in in.Graph if they declare a direction.
-func (in *Edges) rows(ctx context.Context, preferred ...edgetable.Options) (rows edgegraph.Rows, err error) {
+func (in Edges) rows(ctx context.Context, preferred ...edgetable.Options) (rows edgegraph.Rows, err error) {
 	if len(in.Paths) == 0 {
 		return rows, fault.Usage.Errorf("no edge table was given")
 	}
@@ -43,17 +42,16 @@ func (in *Edges) rows(ctx context.Context, preferred ...edgetable.Options) (rows
 	if err != nil {
 		return rows, err
 	}
-	in.Graph = plan.GraphParams(in.Graph)
 	for _, notice := range plan.Notices {
 		progress.Notice(ctx, "%s", notice)
 	}
-	if rows, err = edgegraph.Read(progress.Without(ctx), plan, options); err == nil && rows.Bad.Count > 0 {
-		progress.Notice(ctx, "bad rows skipped: %d; the last was %s", rows.Bad.Count, rows.Bad.Last)
+	if rows, err = edgegraph.Read(progress.Without(ctx), plan, options); err == nil {
+		rows.Bad.Announce(ctx)
 	}
 	return rows, err
 }
 
-func (in *Edges) build(ctx context.Context, preferred ...edgetable.Options) (stagefile.Graph, error) {
+func (in Edges) build(ctx context.Context, preferred ...edgetable.Options) (stagefile.Graph, error) {
 	if err := in.Graph.Validate(); err != nil {
 		return stagefile.Graph{}, fault.Usage.Wrap(err)
 	}
@@ -67,7 +65,7 @@ func (in *Edges) build(ctx context.Context, preferred ...edgetable.Options) (sta
 
 // likeInput fills in what in leaves open from the run that made the table. It also returns options that
 // name that run's columns, which the tables may or may not have.
-func (e *Embedding) likeInput(in Edges) (Edges, edgetable.Options) {
+func (e *Table) likeInput(in Edges) (Edges, edgetable.Options) {
 	var run struct {
 		edgetable.Options
 		graph.Params
@@ -104,7 +102,7 @@ func (e *Embedding) likeInput(in Edges) (Edges, edgetable.Options) {
 }
 
 // graph builds the graph of in, and finds the row of each of its nodes, or [ids.Absent].
-func (e *Embedding) graph(ctx context.Context, in Edges) (g stagefile.Graph, rows []int32, err error) {
+func (e *Table) graph(ctx context.Context, in Edges) (g stagefile.Graph, rows []int32, err error) {
 	in, named := e.likeInput(in)
 	if g, err = in.build(ctx, named); err != nil {
 		return g, nil, err
@@ -153,7 +151,7 @@ func (n *Nodes) ends(edges edgetable.Rows) (src, dst []int32, err error) {
 }
 
 // triples reads facts, and numbers them by the table and its relations.
-func (e *Embedding) triples(ctx context.Context, relations *Embedding, in Edges) ([]triples.Triple, edgetable.Rows, error) {
+func (e *Table) triples(ctx context.Context, relations *Table, in Edges) ([]triples.Triple, edgetable.Rows, error) {
 	in.Read.Shape = edgetable.Triples
 	in, named := e.likeInput(in)
 	chunks, err := in.rows(ctx, named)

@@ -12,7 +12,7 @@ import (
 
 const commonestLabel = "the commonest label"
 
-// NodeTest configures [Embedding.EvalNodes]. Start from [DefaultNodeTest].
+// NodeTest configures [Table.EvalNodes]. Start from [DefaultNodeTest].
 type NodeTest struct {
 	Labels     string  // A table with the columns id and label; an id may have several rows. Required.
 	TrainShare float64 // Of the labelled ids, to learn from.
@@ -31,7 +31,7 @@ func (t NodeTest) validate() error {
 
 // EvalNodes gives micro_f1 and macro_f1 by DeepWalk's protocol. A labelled id with no row counts as the
 // zero vector.
-func (e *Embedding) EvalNodes(ctx context.Context, t NodeTest) (*Evaluation, error) {
+func (e *Table) EvalNodes(ctx context.Context, t NodeTest) (*Evaluation, error) {
 	if err := t.validate(); err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func (l *labelling) figures(splits int) map[string]any {
 	return map[string]any{"splits": splits, "labelled": len(l.Rows), "labels": l.Count, "without_vector": absent(l.Rows)}
 }
 
-// GraphTest configures [Embedding.EvalGraphs]. Start from [DefaultGraphTest].
+// GraphTest configures [Table.EvalGraphs]. Start from [DefaultGraphTest].
 type GraphTest struct {
 	Labels     string // A table with the columns id and label, and one row for each id. Required.
 	Classifier classify.Method
@@ -79,7 +79,7 @@ type GraphTest struct {
 func DefaultGraphTest() GraphTest { return GraphTest{Classifier: classify.RBF, Splits: 10, Seed: 1} }
 
 // EvalGraphs gives the accuracy over stratified folds. A labelled id with no row counts as the zero vector.
-func (e *Embedding) EvalGraphs(ctx context.Context, t GraphTest) (*Evaluation, error) {
+func (e *Table) EvalGraphs(ctx context.Context, t GraphTest) (*Evaluation, error) {
 	if err := cmp.Or(between("splits", t.Splits, 2, maxSplits), t.Min.Validate("accuracy")); err != nil {
 		return nil, err
 	}

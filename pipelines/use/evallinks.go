@@ -101,7 +101,7 @@ func newLinkTrial(ctx context.Context, input Edges, t LinkTest) (*linkTrial, err
 		return nil, err
 	}
 	trial := &linkTrial{LinkTest: t, graph: g.Graph, seenShare: 1, figures: map[string]any{"splits": t.Splits, "nodes": g.Nodes()}}
-	if trial.Nodes, err = NewNodes(input.Paths[0], g.IDs); err != nil || len(t.Test) == 0 {
+	if trial.Nodes, err = newNodes(input.Paths[0], g.IDs); err != nil || len(t.Test) == 0 {
 		return trial, err
 	}
 	input.Paths = t.Test

@@ -30,7 +30,7 @@ func Example() {
 
 	table, err := use.Open(ctx, dir) // Usually the output folder of embed.
 	check(err)
-	answer, err := table.Similar(ctx, use.Search{IDs: []string{"dog"}, K: 2})
+	answer, err := table.Similar(ctx, use.SearchParams{IDs: []string{"dog"}, K: 2})
 	check(err)
 	check(resulttable.WriteText(os.Stdout, answer.Parts))
 	// Output:

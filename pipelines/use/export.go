@@ -10,7 +10,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/vectortable"
 )
 
-// Exported describes what [Embedding.Export] wrote.
+// Exported describes what [Table.Export] wrote.
 type Exported struct {
 	Format export.Format `json:"format"`
 	Files  []string      `json:"files"`
@@ -20,7 +20,7 @@ type Exported struct {
 
 // Export writes the table to a file of another tool's format, or of that which the file's extension names
 // if format is empty. A file that exists is replaced only with overwrite.
-func (e *Embedding) Export(ctx context.Context, file string, format export.Format, overwrite bool) (*Exported, error) {
+func (e *Table) Export(ctx context.Context, file string, format export.Format, overwrite bool) (*Exported, error) {
 	format, err := export.Choose(format, file)
 	if err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func (e *Embedding) Export(ctx context.Context, file string, format export.Forma
 	return done, export.Write(ctx, file, format, vectortable.Table{IDs: e.IDs, Matrix: e.Matrix})
 }
 
-func (e *Embedding) mayWrite(ctx context.Context, file string, overwrite bool) error {
+func (e *Table) mayWrite(ctx context.Context, file string, overwrite bool) error {
 	if err := e.protect(file); err != nil {
 		return err
 	}

@@ -23,8 +23,8 @@ type Nodes struct {
 	types     []int32 // For each row, a position in typeNames. Nil without node types.
 }
 
-// NewNodes indexes ids, which must be distinct.
-func NewNodes(name string, column ids.Column) (*Nodes, error) {
+// newNodes indexes ids, which must be distinct.
+func newNodes(name string, column ids.Column) (*Nodes, error) {
 	n, rows := &Nodes{Name: name, IDs: column, index: ids.NewIndex(column.Type())}, make([]int32, column.Len())
 	if err := n.index.Add(column, rows); err != nil {
 		return nil, fault.BadData.Wrap(err)

@@ -45,7 +45,7 @@ func TestIDsAsUsersTypeThem(t *testing.T) {
 		{shop, "lamb", 0, `did you mean "lamp"?`},
 		{shop, "usr:7", 0, `did you mean "user:7"?`},
 	} {
-		nodes, _ := NewNodes("out", c.nodes)
+		nodes, _ := newNodes("out", c.nodes)
 		rows, err := nodes.Rows(c.id)
 		if c.phrase == "" && (err != nil || rows[0] != c.row) || c.phrase != "" && (err == nil || !strings.Contains(err.Error(), c.phrase)) {
 			t.Errorf("%q: %v, %v", c.id, rows, err)
@@ -54,7 +54,7 @@ func TestIDsAsUsersTypeThem(t *testing.T) {
 }
 
 func TestARepeatedIDIsRefused(t *testing.T) {
-	if _, err := NewNodes("out", ids.Strings("a", "b", "a")); err == nil || !strings.Contains(err.Error(), `two rows for the id "a"`) {
+	if _, err := newNodes("out", ids.Strings("a", "b", "a")); err == nil || !strings.Contains(err.Error(), `two rows for the id "a"`) {
 		t.Error(err)
 	}
 }

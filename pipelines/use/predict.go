@@ -21,13 +21,13 @@ import (
 // partRows is the size of a part of a table that has about one row for each that is asked about.
 const partRows = 1 << 18
 
-func (e *Embedding) predictions(parts resulttable.Parts, settings any, read ...[]int32) *Answer {
+func (e *Table) predictions(parts resulttable.Parts, settings any, read ...[]int32) *Answer {
 	return &Answer{Name: output.Predictions, Parts: parts, source: e, command: "predict", settings: settings, read: read}
 }
 
-// PredictLinks gives likely new links: the table of [Embedding.Similar] without the pairs that exclude has.
+// PredictLinks gives likely new links: the table of [Table.Similar] without the pairs that exclude has.
 // Beside the vectors and those edges, it holds only one part of the table at a time.
-func (e *Embedding) PredictLinks(ctx context.Context, s Search, exclude Edges) (*Answer, error) {
+func (e *Table) PredictLinks(ctx context.Context, s SearchParams, exclude Edges) (*Answer, error) {
 	if len(exclude.Paths) == 0 {
 		progress.Notice(ctx, "without --exclude, links that exist already are predicted too")
 		parts, err := e.search(ctx, s, nil)
@@ -64,7 +64,7 @@ func (e *Embedding) PredictLinks(ctx context.Context, s Search, exclude Edges) (
 
 // ScorePairs gives the cosine of each pair of a table, in its order, in the columns id, neighbor and score.
 // A pair with an unknown id is a bad row.
-func (e *Embedding) ScorePairs(ctx context.Context, pairs Edges) (*Answer, error) {
+func (e *Table) ScorePairs(ctx context.Context, pairs Edges) (*Answer, error) {
 	pairs.Read.Weight = edgetable.NoWeight
 	pairs, named := e.likeInput(pairs)
 	chunks, err := pairs.rows(ctx, named)
@@ -104,8 +104,8 @@ func (e *Embedding) ScorePairs(ctx context.Context, pairs Edges) (*Answer, error
 // Logistic is the classifier that can give a row several labels.
 const Logistic classify.Method = "logistic"
 
-// Labelling configures [Embedding.PredictLabels].
-type Labelling struct {
+// LabelParams configures [Table.PredictLabels].
+type LabelParams struct {
 	Labels     string          `json:"-"`          // A table with the columns id and label. Required.
 	IDs        []string        `json:"ids"`        // By default every row that has no label.
 	For        string          `json:"for"`        // In place of IDs, such rows of this node type.
@@ -116,8 +116,8 @@ type Labelling struct {
 // PredictLabels learns from the labelled rows, and gives others theirs in the columns id, label and score.
 // Each gets its likeliest label and, if an id can have several, every other that is more likely than not.
 // A zero vector gets none.
-func (e *Embedding) PredictLabels(ctx context.Context, l Labelling) (*Answer, error) {
-	asked, err := e.asked(Search{IDs: l.IDs, For: l.For})
+func (e *Table) PredictLabels(ctx context.Context, l LabelParams) (*Answer, error) {
+	asked, err := e.asked(SearchParams{IDs: l.IDs, For: l.For})
 	if err != nil {
 		return nil, err
 	}

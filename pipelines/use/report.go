@@ -23,8 +23,8 @@ import (
 // MaxPoints is the most rows that a report's map can show.
 const MaxPoints = 100_000
 
-// Reporting configures [Embedding.Report]. Start from [DefaultReporting].
-type Reporting struct {
+// ReportParams configures [Table.Report]. Start from [DefaultReportParams].
+type ReportParams struct {
 	Labels    string // A table with the columns id and label, to colour and to score by.
 	Edges     Edges  // The graph, for its charts and modularity. By default the run's input, if that is unchanged.
 	K         int    // How many clusters to colour by.
@@ -33,10 +33,10 @@ type Reporting struct {
 	Overwrite bool
 }
 
-// DefaultReporting returns the settings that the command has by default.
-func DefaultReporting() Reporting { return Reporting{K: 10, Points: 10_000, Seed: 1} }
+// DefaultReportParams returns the settings that the command has by default.
+func DefaultReportParams() ReportParams { return ReportParams{K: 10, Points: 10_000, Seed: 1} }
 
-// Reported describes what [Embedding.Report] wrote.
+// Reported describes what [Table.Report] wrote.
 type Reported struct {
 	File   string             `json:"file"`
 	Bytes  int64              `json:"bytes"`
@@ -46,13 +46,13 @@ type Reported struct {
 
 // Report writes one HTML page with a map of the vectors, charts of the training and of the graph, scores
 // and settings.
-func (e *Embedding) Report(ctx context.Context, file string, r Reporting) (*Reported, error) {
+func (e *Table) Report(ctx context.Context, file string, r ReportParams) (*Reported, error) {
 	rows, err := e.nonZero("")
 	err = cmp.Or(between("k", r.K, 1, MaxClusters), between("points", r.Points, 1, MaxPoints), e.mayWrite(ctx, file, r.Overwrite), err)
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{Embedding: e, Reporting: r, rows: rows, scores: map[string]float64{}}
+	d := &draft{Table: e, ReportParams: r, rows: rows, scores: map[string]float64{}}
 	d.describeRun()
 	if d.clusters, err = cluster.KMeans(ctx, e.Matrix, rows, r.K, r.Seed); err != nil {
 		return nil, err
@@ -68,8 +68,8 @@ func (e *Embedding) Report(ctx context.Context, file string, r Reporting) (*Repo
 
 // draft is a report in the making.
 type draft struct {
-	*Embedding
-	Reporting
+	*Table
+	ReportParams
 	rows     []int32 // Those that are not zero.
 	clusters cluster.Assignment
 	labels   *labelling

@@ -12,7 +12,6 @@ import (
 	"github.com/walkbeam/walkbeam/internal/io/report"
 	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/internal/progress"
-	"github.com/walkbeam/walkbeam/io/iceberg"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/model/graph"
@@ -22,9 +21,9 @@ import (
 	"github.com/walkbeam/walkbeam/model/walk"
 )
 
-// ownGraph is [Embedding.graph] for the input that the table was made from. It gives no rows if that is gone or
+// ownGraph is [Table.graph] for the input that the table was made from. It gives no rows if that is gone or
 // has changed, or lies on another machine, which is not called unasked.
-func (e *Embedding) ownGraph(ctx context.Context) (g stagefile.Graph, rows []int32) {
+func (e *Table) ownGraph(ctx context.Context) (g stagefile.Graph, rows []int32) {
 	m, local := e.Manifest, true
 	if m == nil || m.Command != "embed" {
 		return g, nil
@@ -32,7 +31,7 @@ func (e *Embedding) ownGraph(ctx context.Context) (g stagefile.Graph, rows []int
 	var in Edges
 	for _, input := range m.Inputs {
 		_, onDisk := storage.Local(input.Path)
-		in.Paths, local = append(in.Paths, input.Path), local && onDisk && !iceberg.IsCatalogAddress(input.Path)
+		in.Paths, local = append(in.Paths, input.Path), local && onDisk
 	}
 	if e.settings(&in.Read); local {
 		g, rows, err := e.graph(progress.Without(ctx), in)
@@ -58,7 +57,7 @@ func degrees(g *graph.Graph) []int64 {
 
 // visits counts how often each node is in the run's walks, or in the first of them if they are many. It
 // gives nil for a run with no walks.
-func (e *Embedding) visits(ctx context.Context, g *graph.Graph) ([]int64, error) {
+func (e *Table) visits(ctx context.Context, g *graph.Graph) ([]int64, error) {
 	const mostSteps = 40_000_000
 	var params walk.Params
 	if e.settings(&params); params.Walks == 0 {

@@ -12,8 +12,8 @@ import (
 	"github.com/walkbeam/walkbeam/model/nearest"
 )
 
-// Search says whose nearest rows to find.
-type Search struct {
+// SearchParams says whose nearest rows to find.
+type SearchParams struct {
 	IDs   []string `json:"ids"`   // By default every row; see [Nodes.Rows].
 	For   string   `json:"for"`   // In place of IDs, every row of this node type.
 	Among string   `json:"among"` // The node type of the answers; by default any.
@@ -22,13 +22,13 @@ type Search struct {
 
 // Similar gives the nearest other rows by cosine, in the columns id, neighbor, rank and score. A zero
 // vector has no neighbours, and is nobody's.
-func (e *Embedding) Similar(ctx context.Context, s Search) (*Answer, error) {
+func (e *Table) Similar(ctx context.Context, s SearchParams) (*Answer, error) {
 	parts, err := e.search(ctx, s, nil)
 	return &Answer{Name: output.Neighbors, Parts: parts, source: e, command: "similar", settings: s}, err
 }
 
-// search is [Embedding.Similar] without the pairs of rows for which skip, if it is not nil, is true.
-func (e *Embedding) search(ctx context.Context, s Search, skip func(row, other int32) bool) (resulttable.Parts, error) {
+// search is [Table.Similar] without the pairs of rows for which skip, if it is not nil, is true.
+func (e *Table) search(ctx context.Context, s SearchParams, skip func(row, other int32) bool) (resulttable.Parts, error) {
 	index, err := e.index(s.Among, s.K)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (e *Embedding) search(ctx context.Context, s Search, skip func(row, other i
 	}), nil
 }
 
-func (e *Embedding) index(among string, k int) (*nearest.Index, error) {
+func (e *Table) index(among string, k int) (*nearest.Index, error) {
 	if err := atLeast("k", k, 1); err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (e *Embedding) index(among string, k int) (*nearest.Index, error) {
 	return nearest.New(e.Matrix, rows, matrix.Dot), err
 }
 
-func (e *Embedding) asked(s Search) ([]int32, error) {
+func (e *Table) asked(s SearchParams) ([]int32, error) {
 	switch {
 	case len(s.IDs) == 0:
 		return e.ofType(s.For)
@@ -75,7 +75,7 @@ func (e *Embedding) asked(s Search) ([]int32, error) {
 }
 
 // ranked returns lists of hits, one after another, as the columns name, rank and score.
-func (e *Embedding) ranked(name string, lists ...[]nearest.Hit) resulttable.Table {
+func (e *Table) ranked(name string, lists ...[]nearest.Hit) resulttable.Table {
 	var rows, ranks []int32
 	var scores []float32
 	for _, hits := range lists {
@@ -96,7 +96,7 @@ type Analogy struct {
 }
 
 // Analogy gives the other rows nearest to B - A + C, in the columns id, rank and score.
-func (e *Embedding) Analogy(ctx context.Context, q Analogy) (*Answer, error) {
+func (e *Table) Analogy(ctx context.Context, q Analogy) (*Answer, error) {
 	index, err := e.index(q.Among, q.K)
 	if err != nil {
 		return nil, err

@@ -22,11 +22,11 @@ import (
 // translation is the entities and the relations of a knowledge graph.
 type translation struct {
 	ranking.Model
-	entities, relations *Embedding
+	entities, relations *Table
 }
 
-func (e *Embedding) translation(ctx context.Context) (*translation, error) {
-	if e.Manifest == nil || len(filesOf(e.Manifest, output.Relations)) == 0 {
+func (e *Table) translation(ctx context.Context) (*translation, error) {
+	if e.Manifest == nil || len(e.Manifest.Table(e.home, output.Relations)) == 0 {
 		return nil, fault.NoInput.Errorf("%s has no %s/ beside it; embed --method transe writes one", e.Name, output.Relations)
 	}
 	relations, err := Open(ctx, storage.Join(e.home, output.Relations))
@@ -51,7 +51,7 @@ func (t *translation) known(ctx context.Context, paths []string, options edgetab
 	return lists, nil
 }
 
-// TripleTest configures [Embedding.EvalTriples].
+// TripleTest configures [Table.EvalTriples].
 type TripleTest struct {
 	Test  string   // A table of triples. Required.
 	Known []string // Tables of the other true triples, usually those for training and validation.
@@ -65,7 +65,7 @@ const tripleSplits = 5
 // EvalTriples ranks the head and the tail of each test triple among all entities. It gives mrr, mean_rank,
 // hits@1, hits@3 and hits@10 with the test and known triples filtered out, and the same under raw without.
 // A triple with an entity or relation that the table lacks is a miss.
-func (e *Embedding) EvalTriples(ctx context.Context, t TripleTest) (*Evaluation, error) {
+func (e *Table) EvalTriples(ctx context.Context, t TripleTest) (*Evaluation, error) {
 	if err := t.Min.Validate("mrr", "hits@1", "hits@3", "hits@10", "raw.mrr", "raw.hits@1", "raw.hits@3", "raw.hits@10"); err != nil {
 		return nil, err
 	}
@@ -156,7 +156,7 @@ type Gap struct {
 
 // PredictEnd gives the entities that best fill a gap, in the columns id, rank and score. The score is
 // minus the distance |head + relation - tail|.
-func (e *Embedding) PredictEnd(ctx context.Context, gap Gap) (*Answer, error) {
+func (e *Table) PredictEnd(ctx context.Context, gap Gap) (*Answer, error) {
 	if (gap.Head == "") == (gap.Tail == "") || gap.Relation == "" {
 		return nil, fault.Usage.Errorf("give --via and either --head or --tail")
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/walkbeam/walkbeam/model/walk"
 )
 
-// Grid configures [Tune]. Start from [DefaultGrid].
-type Grid struct {
+// TuneParams configures [Tune]. Start from [DefaultTuneParams].
+type TuneParams struct {
 	P, Q []float64
 
 	// With Nodes.Labels the score is micro_f1, and otherwise the Hadamard AUC of Links.
@@ -20,9 +20,9 @@ type Grid struct {
 	Links LinkTest
 }
 
-// DefaultGrid returns the grid of the node2vec paper.
-func DefaultGrid() Grid {
-	g := Grid{P: []float64{0.25, 0.5, 1, 2, 4}, Q: []float64{0.25, 0.5, 1, 2, 4}, Nodes: DefaultNodeTest(), Links: DefaultLinkTest()}
+// DefaultTuneParams returns the grid of the node2vec paper.
+func DefaultTuneParams() TuneParams {
+	g := TuneParams{P: []float64{0.25, 0.5, 1, 2, 4}, Q: []float64{0.25, 0.5, 1, 2, 4}, Nodes: DefaultNodeTest(), Links: DefaultLinkTest()}
 	g.Links.Splits = 1 // Each would train the whole grid again.
 	return g
 }
@@ -45,7 +45,7 @@ type Tuning struct {
 
 // Tune trains at each p and q of a grid, with what embedder returns for them. All trials share one graph
 // and the same splits.
-func Tune(ctx context.Context, input Edges, embedder func(p, q float64) Embedder, grid Grid) (*Tuning, error) {
+func Tune(ctx context.Context, input Edges, embedder func(p, q float64) Embedder, grid TuneParams) (*Tuning, error) {
 	tuning, err := grid.trials()
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func Tune(ctx context.Context, input Edges, embedder func(p, q float64) Embedder
 	return tuning, nil
 }
 
-func (g Grid) trials() (*Tuning, error) {
+func (g TuneParams) trials() (*Tuning, error) {
 	distinct := func(values []float64) []float64 { return slices.Compact(slices.Sorted(slices.Values(values))) }
 	tuning, params := new(Tuning), walk.Defaults()
 	for _, params.P = range distinct(g.P) {
@@ -86,7 +86,7 @@ func (g Grid) trials() (*Tuning, error) {
 }
 
 // judge reads the input, and returns what scores one way to embed it.
-func (g Grid) judge(ctx context.Context, input Edges) (func(context.Context, Embedder) (Score, error), error) {
+func (g TuneParams) judge(ctx context.Context, input Edges) (func(context.Context, Embedder) (Score, error), error) {
 	trial, err := newLinkTrial(ctx, input, g.Links)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/walkbeam/walkbeam/internal/transforms/building"
 	"github.com/walkbeam/walkbeam/internal/transforms/stage"
 	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/output"
@@ -51,7 +52,7 @@ func (fn *buildFn) ProcessElement(ctx context.Context, _ string, next func(*edge
 
 func (fn *buildFn) build(ctx context.Context, shards []edges.Shard) (g Graph, err error) {
 	g.Path = storage.Join(fn.Params.Dir, "graph.arrow")
-	g.Built, err = edges.Builder[stagefile.Graph]{
+	g.Built, err = building.Builder[stagefile.Graph]{
 		AtOnce: func(ctx context.Context, rows edgegraph.Rows) (stagefile.Graph, output.Facts, error) {
 			return edgegraph.Build(ctx, rows, fn.Params.Graph)
 		},

@@ -13,6 +13,7 @@ import (
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/internal/transforms/needs"
 	"github.com/walkbeam/walkbeam/internal/transforms/stage"
+	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/model/change"
@@ -79,7 +80,7 @@ type survey struct {
 // The files of a survey.
 const nodesName, sharedName = "nodes", "shared"
 
-func (s *survey) run(ctx context.Context, size needs.Size, digest string, sketch func() error) (u Update, err error) {
+func (s *survey) run(ctx context.Context, size edgegraph.Size, digest string, sketch func() error) (u Update, err error) {
 	if s.Measure && (digest == "" || needs.Surveying(size, s.EarlierNodes) > memory.Room()) {
 		return u, nil
 	}

@@ -35,9 +35,12 @@ func Collect(s beam.Scope, rows beam.PCollection, params Params) beam.PCollectio
 }
 
 // ReadPaths turns a PCollection<string> of files, folders, globs and tables into a PCollection<Shard>.
-// It panics if params are invalid.
+// It panics if params are invalid, as [edgetable.Options.Inputs] is here.
 func ReadPaths(s beam.Scope, paths beam.PCollection, params Params) beam.PCollection {
 	s = s.Scope("edges.ReadPaths")
+	if params.Options.Inputs != nil {
+		panic("edges.ReadPaths: paths come in no order, so none can have options of its own; give edges.Read the splits of a plan")
+	}
 	return Read(s, beam.ParDo(s, &planFn{params.Options}, stage.Gather(s, paths)), params)
 }
 

@@ -4,7 +4,6 @@ package edges
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -34,20 +33,7 @@ type Shard struct {
 	Extent     edgegraph.Extent
 	Bad        table.BadRows
 	MaxBadRows int64 // Over all shards.
-}
-
-// Stored returns the rows of all shards, in the order of their splits.
-func Stored(shards []Shard) (rows edgegraph.Stored, err error) {
-	slices.SortFunc(shards, func(a, b Shard) int { return a.Number - b.Number })
-	rows.Source = shards[0].Source
-	for _, shard := range shards {
-		if err := rows.Bad.Add(shard.Bad, shard.MaxBadRows); err != nil {
-			return rows, err
-		}
-		rows.Edges, rows.Nodes = append(rows.Edges, shard.Paths...), append(rows.Nodes, shard.NodePaths...)
-		rows.Add(shard.Extent)
-	}
-	return rows, nil
+	Directed   bool  // See [edgetable.Plan.Directed].
 }
 
 // Params configures [Read].
@@ -79,7 +65,7 @@ func (fn *readFn) ProcessElement(ctx context.Context, split edgetable.Split, _ f
 func (fn *readFn) FinishBundle(emit func(Shard)) error { return fn.pool.Finish(emit) }
 
 func (fn *readFn) read(ctx context.Context, split edgetable.Split) (shard Shard, err error) {
-	shard = Shard{Number: split.Number, Source: split.Path, MaxBadRows: fn.Params.Options.MaxBadRows}
+	shard = Shard{Number: split.Number, Source: split.Path, MaxBadRows: fn.Params.Options.MaxBadRows, Directed: split.Directed}
 	var held edgetable.Rows
 	addPath := func(paths *[]string) string {
 		path := stage.PartName(fn.Params.Dir, split.Number, fmt.Sprintf("-%d.arrow", len(shard.Paths)+len(shard.NodePaths)))

@@ -81,11 +81,11 @@ func (fn *buildFn) ProcessElement(ctx context.Context, r hashRange, _ func(built
 			err = fault.BadData.Errorf("%s: %w", files[0].Input.Source, err)
 		}
 		return shards, err
-	})
+	}, &fn.parent)
 }
 
 func (fn *buildFn) FinishBundle(emit func(built)) error {
-	return fn.pool.Finish(emit, &fn.parent)
+	return fn.pool.Finish(emit)
 }
 
 func (fn *buildFn) build(ctx context.Context, r hashRange, files []sorted) ([]built, error) {
@@ -97,7 +97,9 @@ func (fn *buildFn) build(ctx context.Context, r hashRange, files []sorted) ([]bu
 	var tally graph.Tally
 	if fn.Params.Parent == "" {
 		batches := []collection.Edges{{Graphs: edges.Keys, Src: edges.Src, Dst: edges.Dst, Weights: edges.Weights, Mutual: edges.Mutual}}
-		set, tally, err = collection.Build(ctx, batches, members[:], fn.Params.Graph)
+		params := fn.Params.Graph
+		params.Directed = params.Directed || files[0].Input.Directed
+		set, tally, err = collection.Build(ctx, batches, members[:], params)
 	} else {
 		set, err = fn.induce(ctx, members[:])
 	}

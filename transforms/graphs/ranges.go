@@ -62,9 +62,9 @@ func (r hashRange) measure(ctx context.Context, files []sorted) ([]int64, error)
 		if err != nil {
 			return nil, err
 		}
-		for r.Number = range r.Of {
-			rows := r.of(all)
-			sizes[r.Number] += int64(rows.Len())
+		for number, from := 0, 0; number < r.Of; number++ {
+			to := r.start(all, number+1)
+			sizes[number], from = sizes[number]+int64(to-from), to
 		}
 		release()
 	}
@@ -76,11 +76,13 @@ func (r hashRange) measure(ctx context.Context, files []sorted) ([]int64, error)
 
 // of returns the rows of a sorted file that are in the range.
 func (r hashRange) of(rows edgetable.Rows) edgetable.Rows {
-	start := func(number int) int {
-		return sort.Search(rows.Len(), func(i int) bool {
-			holder, _ := bits.Mul64(rows.Keys.Hash(i), uint64(r.Of))
-			return int(holder) >= number
-		})
-	}
-	return slice(rows, start(r.Number), start(r.Number+1))
+	return slice(rows, r.start(rows, r.Number), r.start(rows, r.Number+1))
+}
+
+// start returns where the range of a number begins in a sorted file.
+func (r hashRange) start(rows edgetable.Rows, number int) int {
+	return sort.Search(rows.Len(), func(i int) bool {
+		holder, _ := bits.Mul64(rows.Keys.Hash(i), uint64(r.Of))
+		return int(holder) >= number
+	})
 }

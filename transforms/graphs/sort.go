@@ -47,8 +47,9 @@ type unsorted struct {
 
 // input is what is known of all rows before they are sorted.
 type input struct {
-	Source string // Of the first.
-	Bad    table.BadRows
+	Source   string // Of the first.
+	Bad      table.BadRows
+	Directed bool // Whether the input declares it.
 }
 
 // batchFn joins small files, since each shard will have to open every sorted one.
@@ -65,6 +66,7 @@ func (*batchFn) ProcessElement(ctx context.Context, _ string, next func(*Rows) b
 			if err := in.Bad.Add(rows.Bad, rows.MaxBadRows); err != nil {
 				return err
 			}
+			in.Directed = in.Directed || rows.Directed
 			holds := holdsEdges
 			if rows.Members {
 				holds = holdsMembers

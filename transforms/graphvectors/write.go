@@ -96,11 +96,11 @@ func (fn *writeFn) ProcessElement(ctx context.Context, part Part, _ func(Part)) 
 		defer release()
 		err = fn.write(ctx, set, &part)
 		return []Part{part}, err
-	})
+	}, &fn.model)
 }
 
 func (fn *writeFn) FinishBundle(emit func(Part)) error {
-	return fn.pool.Finish(emit, &fn.model)
+	return fn.pool.Finish(emit)
 }
 
 func (fn *writeFn) write(ctx context.Context, set *collection.Set, part *Part) error {

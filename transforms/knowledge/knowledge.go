@@ -6,6 +6,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/walkbeam/walkbeam/internal/transforms/building"
 	"github.com/walkbeam/walkbeam/internal/transforms/stage"
 	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/stagefile"
@@ -23,15 +24,18 @@ type Graph struct {
 	edges.Built
 }
 
+// Params configures [Build].
+type Params = edges.Building
+
 // Build turns a PCollection<edges.Shard>, read in the shape of triples, into a PCollection<Graph> of
 // one element. It panics if params are invalid.
-func Build(s beam.Scope, shards beam.PCollection, params edges.Building) beam.PCollection {
+func Build(s beam.Scope, shards beam.PCollection, params Params) beam.PCollection {
 	s = s.Scope("knowledge.Build")
 	stage.Check("knowledge.Build", params.Dir)
 	return beam.ParDo(s, &buildFn{params}, stage.Gather(s, shards))
 }
 
-type buildFn struct{ Params edges.Building }
+type buildFn struct{ Params Params }
 
 func (fn *buildFn) ProcessElement(ctx context.Context, _ string, next func(*edges.Shard) bool) (Graph, error) {
 	return stage.Alone(ctx, stage.All(next), fn.build)
@@ -39,7 +43,7 @@ func (fn *buildFn) ProcessElement(ctx context.Context, _ string, next func(*edge
 
 func (fn *buildFn) build(ctx context.Context, shards []edges.Shard) (g Graph, err error) {
 	g.Dir = fn.Params.Dir
-	g.Built, err = edges.Builder[stagefile.Triples]{
+	g.Built, err = building.Builder[stagefile.Triples]{
 		AtOnce: edgegraph.BuildTriples, Outside: (*edgegraph.Outside).BuildTriples, Size: edgegraph.SizeOfTriples,
 		Store: func(ctx context.Context, built stagefile.Triples) (string, error) {
 			return built.Digest(), stagefile.WriteTriples(ctx, g.Dir, built)

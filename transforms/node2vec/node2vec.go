@@ -22,10 +22,11 @@ import (
 
 // Params configures [Embed]. Start from [Defaults].
 type Params struct {
-	Graph    graph.Params
-	Walk     walk.Params
-	SkipGram skipgram.Params
-	Refine   bool
+	Graph     graph.Params
+	Walk      walk.Params
+	SkipGram  skipgram.Params
+	Refine    bool
+	Normalize bool // Whether to scale vectors to length one.
 
 	Partitions int // Of the model, if it does not fit in one worker's memory. Zero is one.
 
@@ -55,5 +56,5 @@ func Embed(s beam.Scope, shards beam.PCollection, params Params) beam.PCollectio
 	if params.Refine {
 		model = vectors.Refine(s, model, vectors.RefineParams{Dir: in("model")})
 	}
-	return vectors.Write(s, model, vectors.WriteParams{Dir: in(output.Embeddings)})
+	return vectors.Write(s, model, vectors.WriteParams{Normalize: params.Normalize, Dir: in(output.Embeddings)})
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/internal/transforms/needs"
 	"github.com/walkbeam/walkbeam/internal/transforms/stage"
+	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/io/vectortable"
@@ -45,7 +46,7 @@ type Grid struct {
 type Model struct {
 	Grid
 	Graph     string // The file of the graph that they were trained on, if there is one.
-	Size      needs.Size
+	Size      edgegraph.Size
 	Relations Grid `json:",omitzero"` // For TransE.
 
 	Summary

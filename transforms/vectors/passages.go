@@ -66,13 +66,13 @@ type cutSplitFn struct {
 
 func (fn *cutSplitFn) ProcessElement(ctx context.Context, c cutSplit, _ func(cutSplit)) error {
 	return fn.pool.Go(ctx, needs.Cutting(c.Task.Model.Size), func(ctx context.Context) (_ []cutSplit, err error) {
-		c.Passages, err = stage.Once(ctx, stage.Receipts(c.Task.work(tokensFolder)), fmt.Sprint("receipt-", c.Split.Number),
+		c.Passages, err = stage.Once(ctx, c.Task.work(tokensFolder), fmt.Sprint("receipt-", c.Split.Number),
 			func(ctx context.Context) ([]passage, error) { return fn.cut(ctx, c.Task, c.Split) })
 		return []cutSplit{c}, err
-	})
+	}, &fn.index)
 }
 
-func (fn *cutSplitFn) FinishBundle(emit func(cutSplit)) error { return fn.pool.Finish(emit, &fn.index) }
+func (fn *cutSplitFn) FinishBundle(emit func(cutSplit)) error { return fn.pool.Finish(emit) }
 
 const tokensFolder = "tokens"
 

@@ -2,12 +2,14 @@ package vectors
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/walkbeam/walkbeam/internal/transforms/stage"
 	"github.com/walkbeam/walkbeam/io/fault"
+	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/storage"
 	"github.com/walkbeam/walkbeam/io/vectortable"
 	"github.com/walkbeam/walkbeam/model/ids"
@@ -19,7 +21,7 @@ func init() {
 	beam.RegisterFunction(emitByString)
 }
 
-// Open returns the PCollection<Part> of a finished table, such as out/embeddings. Only their paths are set.
+// Open returns the PCollection<Part> of a finished table; see [output.FindTable]. Only their paths are set.
 func Open(s beam.Scope, folder string) beam.PCollection {
 	s = s.Scope("vectors.Open")
 	return stage.Spread(s, beam.ParDo(s, listParts, beam.Create(s, folder)))
@@ -28,7 +30,10 @@ func Open(s beam.Scope, folder string) beam.PCollection {
 func listParts(ctx context.Context, folder string, emit func(Part)) error {
 	var files []storage.Entry
 	err := stage.Do(ctx, func(ctx context.Context) (err error) {
-		files, err = storage.Match(ctx, []string{folder})
+		table, err := output.FindTable(ctx, folder)
+		if err == nil {
+			files, err = storage.Match(ctx, []string{table.Path})
+		}
 		return err
 	})
 	for _, file := range files {
@@ -39,12 +44,16 @@ func listParts(ctx context.Context, folder string, emit func(Part)) error {
 
 // Rows turns a PCollection<Part> into a PCollection<KV<int64, []float32>> or, for [ids.String], a
 // PCollection<KV<string, []float32>>, ready to join. With node types, ask for strings such as "user:7".
+// It panics if keys is neither.
 func Rows(s beam.Scope, parts beam.PCollection, keys ids.Type) beam.PCollection {
 	s = s.Scope("vectors.Rows")
-	if keys == ids.Int64 {
+	switch keys {
+	case ids.Int64:
 		return beam.ParDo(s, emitByInt, parts)
+	case ids.String:
+		return beam.ParDo(s, emitByString, parts)
 	}
-	return beam.ParDo(s, emitByString, parts)
+	panic(fmt.Sprintf("vectors.Rows: keys must be int64 or string, not %q", keys))
 }
 
 func emitByInt(ctx context.Context, part Part, emit func(int64, []float32)) error {

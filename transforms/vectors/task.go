@@ -7,6 +7,7 @@ import (
 
 	"github.com/walkbeam/walkbeam/internal/transforms/needs"
 	"github.com/walkbeam/walkbeam/internal/transforms/stage"
+	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/io/storage"
@@ -32,13 +33,10 @@ type Setup struct {
 }
 
 func (s Setup) validate() error {
-	if s.Partitions < 0 || s.Partitions > partition.Most {
-		return fmt.Errorf("partitions must be from 1 to %d, not %d", partition.Most, s.Partitions)
-	}
 	if s.Partitions > 1 && s.Work == "" {
 		return errors.New("several partitions need a Work folder")
 	}
-	return nil
+	return partition.Validate(s.Partitions)
 }
 
 // Task is a model to be trained. It has one method.
@@ -56,7 +54,7 @@ type Task struct {
 }
 
 // newTask takes the dimensions of the table that the model is to be part of.
-func (s Setup) newTask(name, nodes string, size needs.Size, dim, tableDim int) Task {
+func (s Setup) newTask(name, nodes string, size edgegraph.Size, dim, tableDim int) Task {
 	return Task{Setup: s, Peers: 1, Model: Model{
 		Grid: s.newGrid(name, nodes, int(size.Nodes), dim, tableDim), Size: size, Summary: Summary{InstructionSet: matrix.InstructionSet()},
 	}}

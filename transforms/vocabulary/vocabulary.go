@@ -14,6 +14,7 @@ import (
 	"github.com/walkbeam/walkbeam/internal/transforms/needs"
 	"github.com/walkbeam/walkbeam/internal/transforms/stage"
 	"github.com/walkbeam/walkbeam/io/corpus"
+	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/stagefile"
@@ -35,7 +36,7 @@ type Corpus struct {
 	Path   string         // A file that [stagefile.ReadVocabulary] reads. Its ids ascend.
 	Splits []corpus.Split // In the order of reading.
 	output.Facts
-	Size    needs.Size // Of its ids.
+	Size    edgegraph.Size // Of its ids.
 	Digest  string
 	LastBad string
 }
@@ -45,7 +46,9 @@ type Params struct {
 	MaxBadRows int64  // How many rows with a null or empty id may be skipped.
 	Dir        string // Where the vocabulary goes. Every worker must reach it. Required.
 
-	Receipts stage.Receipts // Optional.
+	// Receipts, if set, is a folder of notes on finished shards, which a pipeline that is run again passes over.
+	// It must belong to one input and one set of settings.
+	Receipts string
 }
 
 // Count turns a PCollection<corpus.Split> into a PCollection<Corpus> of one element.
@@ -74,7 +77,7 @@ type countFn struct {
 func (fn *countFn) ProcessElement(ctx context.Context, split corpus.Split, _ func(shard)) error {
 	progress.Continue(ctx, "Counting ids", 0, "walks")
 	// Of any other corpus, each id takes at least some bytes of the file.
-	size := needs.Size{Nodes: cmp.Or(split.IDs, split.Part.Bytes/8), IDBytes: cmp.Or(split.IDBytes, 2*split.Part.Bytes)}
+	size := edgegraph.Size{Nodes: cmp.Or(split.IDs, split.Part.Bytes/8), IDBytes: cmp.Or(split.IDBytes, 2*split.Part.Bytes)}
 	return fn.pool.Go(ctx, needs.Counting(size), func(ctx context.Context) ([]shard, error) {
 		counted, err := stage.Once(ctx, fn.Params.Receipts, fmt.Sprint("count-", split.Number), func(ctx context.Context) (shard, error) {
 			return fn.count(ctx, split)
@@ -171,6 +174,6 @@ func (fn *mergeFn) merge(ctx context.Context, shards []shard) (Corpus, error) {
 	}
 	merged.Nodes, merged.IDType, merged.Digest, merged.LastBad = int64(len(order)), all.IDType(), sum.String(), bad.Last
 	merged.Rows.Used, merged.Rows.Bad = merged.Rows.Read-bad.Count, bad.Count
-	merged.Size = needs.Size{Nodes: merged.Nodes, IDBytes: sorted.IDs.Size()}
+	merged.Size = edgegraph.Size{Nodes: merged.Nodes, IDBytes: sorted.IDs.Size()}
 	return merged, stagefile.WriteVocabulary(ctx, merged.Path, sorted)
 }

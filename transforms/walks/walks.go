@@ -12,6 +12,7 @@ import (
 	"github.com/walkbeam/walkbeam/internal/transforms/needs"
 	"github.com/walkbeam/walkbeam/internal/transforms/stage"
 	"github.com/walkbeam/walkbeam/io/corpus"
+	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/model/walk"
 	"github.com/walkbeam/walkbeam/transforms/adjacency"
@@ -29,7 +30,9 @@ type Params struct {
 	Walk walk.Params // Required; start from [walk.Defaults].
 	Dir  string      // Where the corpus goes. Every worker must reach it. Required.
 
-	Receipts stage.Receipts // Optional.
+	// Receipts, if set, is a folder of notes on finished shards, which a pipeline that is run again passes over.
+	// It must belong to one input and one set of settings.
+	Receipts string
 }
 
 // Generate turns a PCollection<adjacency.Graph> of one element into a PCollection<corpus.Split>,
@@ -44,7 +47,7 @@ func Generate(s beam.Scope, graph beam.PCollection, params Params) beam.PCollect
 type walkRange struct {
 	Number   int
 	Graph    string
-	Size     needs.Size
+	Size     edgegraph.Size
 	From, To int64
 }
 
@@ -99,11 +102,11 @@ func (fn *generateFn) ProcessElement(ctx context.Context, r walkRange, _ func(co
 		})
 		split.Number, split.Graph, split.IDs, split.IDBytes = r.Number, r.Graph, r.Size.Nodes, r.Size.IDBytes
 		return []corpus.Split{split}, err
-	})
+	}, &fn.opened)
 }
 
 func (fn *generateFn) FinishBundle(emit func(corpus.Split)) error {
-	return fn.pool.Finish(emit, &fn.opened)
+	return fn.pool.Finish(emit)
 }
 
 func (fn *generateFn) open(ctx context.Context, path string, filterBytes int64) (o opened, release func(), err error) {

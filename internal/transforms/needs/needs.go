@@ -18,9 +18,6 @@ import (
 
 const mebibyte = 1 << 20
 
-// Size is what the needs of a graph or a corpus follow from.
-type Size = edgegraph.Size
-
 // Need is the memory of a stage that works on several shards at once.
 type Need struct{ Shared, Each int64 }
 
@@ -45,7 +42,7 @@ func Graphs(largest int64) Need {
 }
 
 // Subgraphs is what it takes to hold the graph that subgraphs are cut from.
-func Subgraphs(parent Size) int64 { return parent.Bytes() + index(parent) }
+func Subgraphs(parent edgegraph.Size) int64 { return parent.Bytes() + index(parent) }
 
 // Grouping is what it takes to build the graphs of so many rows.
 func Grouping(rows int64) int64 {
@@ -53,10 +50,10 @@ func Grouping(rows int64) int64 {
 }
 
 // Sampling is what it takes to draw anonymous walks on some graphs.
-func Sampling(s Size) int64 { return s.Bytes() + arcTables(s) + 8*s.Nodes }
+func Sampling(s edgegraph.Size) int64 { return s.Bytes() + arcTables(s) + 8*s.Nodes }
 
 // Pooling is what it takes to find the roles of the nodes of some graphs, and to pool their vectors.
-func Pooling(s Size) int64 { return s.Bytes() + 160*s.Nodes + 80*s.Arcs }
+func Pooling(s edgegraph.Size) int64 { return s.Bytes() + 160*s.Nodes + 80*s.Arcs }
 
 // BuildingAtOnce bounds what it takes to build a graph with all of its rows in memory.
 func BuildingAtOnce(rows edgegraph.Extent) int64 {
@@ -65,10 +62,10 @@ func BuildingAtOnce(rows edgegraph.Extent) int64 {
 }
 
 // index returns the memory of an index of all ids, while it grows.
-func index(s Size) int64 { return 24<<bits.Len64(uint64(2*s.Nodes)) + 2*s.IDBytes }
+func index(s edgegraph.Size) int64 { return 24<<bits.Len64(uint64(2*s.Nodes)) + 2*s.IDBytes }
 
 // arcTables returns the memory of the alias tables of a graph.
-func arcTables(s Size) int64 {
+func arcTables(s edgegraph.Size) int64 {
 	if !s.Weighted {
 		return 0
 	}
@@ -76,7 +73,7 @@ func arcTables(s Size) int64 {
 }
 
 // Walking is the need of files of walks. A walker can use more, to be faster.
-func Walking(s Size) Need {
+func Walking(s edgegraph.Size) Need {
 	need := Need{Shared: s.Bytes() + arcTables(s) + s.Arcs/8, Each: 8*mebibyte + 12*s.Nodes}
 	if s.IDBytes > 8*s.Nodes { // Strings are copied: apart from their node types, and into each file's dictionary.
 		need.Shared, need.Each = need.Shared+2*s.IDBytes, need.Each+s.IDBytes
@@ -85,15 +82,17 @@ func Walking(s Size) Need {
 }
 
 // Counting is the need of splits of a corpus whose ids are counted.
-func Counting(s Size) Need { return Need{Each: 8*mebibyte + index(s) + 4*s.IDBytes + 32*s.Nodes} }
+func Counting(s edgegraph.Size) Need {
+	return Need{Each: 8*mebibyte + index(s) + 4*s.IDBytes + 32*s.Nodes}
+}
 
 // Cutting is the need of splits of a corpus that are cut by partition.
-func Cutting(s Size) Need {
+func Cutting(s edgegraph.Size) Need {
 	return Need{Shared: index(s) + s.IDBytes, Each: 32*mebibyte + 3*s.IDBytes + 4*s.Nodes}
 }
 
 // Surveying is the need of the sketches of a graph, and of their comparison with those of so many earlier nodes.
-func Surveying(s Size, earlier int64) int64 {
+func Surveying(s edgegraph.Size, earlier int64) int64 {
 	const sketch = 4 * change.SketchDim
 	need := s.Bytes() + (sketch+8)*s.Nodes
 	if earlier > 0 {
@@ -110,18 +109,20 @@ func PartRows(nodes, dim int) int {
 	return (max(min(nodes/leastParts+1, mostValues/dim), leastValues/dim) + block - 1) / block * block
 }
 
-func part(s Size, dim int) int64 {
+func part(s edgegraph.Size, dim int) int64 {
 	return min(s.Nodes, int64(PartRows(int(s.Nodes), dim))) * rowBytes(dim)
 }
 
 // Writing is the need of files of a table.
-func Writing(s Size, dim int) Need { return Need{Shared: s.IDBytes, Each: 4*mebibyte + 4*part(s, dim)} }
+func Writing(s edgegraph.Size, dim int) Need {
+	return Need{Shared: s.IDBytes, Each: 4*mebibyte + 4*part(s, dim)}
+}
 
 // Model is what the needs of a training follow from.
 type Model struct {
-	Size       // Of the graph or triples that each bucket draws from, or else only of the ids.
-	Dim, Sides int
-	Corpus     bool // Whether buckets draw from a corpus.
+	edgegraph.Size // Of the graph or triples that each bucket draws from, or else only of the ids.
+	Dim, Sides     int
+	Corpus         bool // Whether buckets draw from a corpus.
 
 	Shared    int64 // Rows.
 	Updated   bool  // Whether it starts from an earlier model.
@@ -157,7 +158,7 @@ func Training(m Model, partitions int) int64 {
 }
 
 // Refining returns the need of refinement on so many columns at a time.
-func Refining(s Size, dim, columns int) int64 {
+func Refining(s edgegraph.Size, dim, columns int) int64 {
 	graph := s.Bytes()
 	if s.Directed { // Its undirected form is built beside it.
 		graph += 8*s.Nodes + 32*s.Arcs

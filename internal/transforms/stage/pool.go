@@ -17,11 +17,16 @@ type Pool[Record any] struct {
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
 	results []*[]Record
+	shared  []Closer
 }
 
+// Closer is a [Shared] of any type.
+type Closer interface{ Close() }
+
 // Go starts work as soon as a core is free and its need fits. It returns the error of any earlier work.
-func (p *Pool[Record]) Go(ctx context.Context, need needs.Need, work func(context.Context) ([]Record, error)) error {
-	if p.ctx == nil {
+// What the work shares is closed once all of it has ended, well or badly.
+func (p *Pool[Record]) Go(ctx context.Context, need needs.Need, work func(context.Context) ([]Record, error), shared ...Closer) error {
+	if p.shared = shared; p.ctx == nil {
 		p.ctx, p.cancel = context.WithCancelCause(ctx)
 	}
 	slots.acquire(need)
@@ -46,12 +51,12 @@ func (p *Pool[Record]) Go(ctx context.Context, need needs.Need, work func(contex
 
 // Finish waits for all work, closes what it shared, and then emits its records or returns its first error.
 // Closing comes first, since a runner may start the next stage within emit.
-func (p *Pool[Record]) Finish(emit func(Record), shared ...interface{ Close() }) error {
+func (p *Pool[Record]) Finish(emit func(Record)) error {
 	if p.ctx == nil {
 		return nil
 	}
 	p.running.Wait()
-	for _, each := range shared {
+	for _, each := range p.shared {
 		each.Close()
 	}
 	results, err := p.results, context.Cause(p.ctx)
@@ -65,9 +70,9 @@ func (p *Pool[Record]) Finish(emit func(Record), shared ...interface{ Close() })
 	return err
 }
 
-// Alone is [Make] for work that takes all cores or much of the memory, and so waits for all other work in the process.
+// Alone is [Make] for work that takes all cores or much of the memory, beside which no other work in the process runs.
 func Alone[From, To any](ctx context.Context, from From, work func(context.Context, From) (To, error)) (To, error) {
-	slots.acquire(needs.Need{Each: math.MaxInt64})
+	slots.acquire(needs.Need{Each: everything})
 	defer slots.release()
 	memory.GiveBack()
 	return Make(ctx, from, work)
@@ -79,7 +84,10 @@ var slots = limit{freed: sync.NewCond(new(sync.Mutex))}
 type limit struct {
 	freed *sync.Cond
 	used  int
+	alone bool // Whether the one in use allows no other.
 }
+
+const everything = math.MaxInt64
 
 func (l *limit) acquire(need needs.Need) {
 	if thisWorker != nil {
@@ -87,15 +95,15 @@ func (l *limit) acquire(need needs.Need) {
 	}
 	l.freed.L.Lock()
 	defer l.freed.L.Unlock()
-	for int64(l.used) >= min(int64(parallel.Workers()), need.Shards()) {
+	for l.alone || int64(l.used) >= min(int64(parallel.Workers()), need.Shards()) {
 		l.freed.Wait()
 	}
-	l.used++
+	l.used, l.alone = l.used+1, need.Each == everything
 }
 
 func (l *limit) release() {
 	l.freed.L.Lock()
 	defer l.freed.L.Unlock()
-	l.used--
+	l.used, l.alone = l.used-1, false
 	l.freed.Broadcast()
 }

@@ -96,7 +96,7 @@ func Check(transform, dir string, problems ...error) {
 	if dir == "" {
 		panic(transform + ": Dir is required")
 	}
-	for _, err := range problems {
+	for _, err := range append(problems, storage.Check(dir)) {
 		if err != nil {
 			panic(fmt.Sprintf("%s: %v", transform, err))
 		}

@@ -17,7 +17,7 @@ import (
 // Vectors returns what [Embed] would publish for a graph in memory, at the given seed. It runs no
 // pipeline and writes nothing.
 func (e Embedding) Vectors(ctx context.Context, g *graph.Graph, seed uint64) (vectors matrix.Matrix, err error) {
-	e.Walk.Seed, e.Training.SkipGram.Seed, e.LINE.Seed = seed, seed, seed
+	e = e.Seeded(seed)
 	if err := e.validate(); err != nil {
 		return vectors, fault.Usage.Wrap(err)
 	}
@@ -36,11 +36,12 @@ func (e Embedding) Vectors(ctx context.Context, g *graph.Graph, seed uint64) (ve
 }
 
 func (e Embedding) trainLINE(ctx context.Context, g *graph.Graph) (matrix.Matrix, error) {
-	e.LINE.Order = e.LINE.Order.For(g.Directed)
-	if err := e.LINE.Suits(g.Directed); err != nil {
+	params := e.lineParams()
+	params.Order = params.Order.For(g.Directed)
+	if err := params.Suits(g.Directed); err != nil {
 		return matrix.Matrix{}, fault.Usage.Wrap(err)
 	}
-	result, err := line.Train(ctx, g, e.LINE)
+	result, err := line.Train(ctx, g, params)
 	return result.Vectors, err
 }
 

@@ -1,4 +1,4 @@
-package runner
+package pipelines
 
 import (
 	"cmp"
@@ -14,14 +14,15 @@ import (
 	"github.com/walkbeam/walkbeam/internal/progress"
 	"github.com/walkbeam/walkbeam/internal/transforms/stage"
 	"github.com/walkbeam/walkbeam/io/storage"
+	"github.com/walkbeam/walkbeam/pipelines/runner"
 )
 
 // briefed lets one job at a time be launched with a briefing, which is a global option too.
 var briefed sync.Mutex
 
-// RunBriefed is [Runner.Run] with a briefing for the workers of a cluster. It passes their progress on to ctx,
+// runBriefed is [runner.Runner.Run] with a briefing for the workers of a cluster. It passes their progress on to ctx,
 // and returns their last reports.
-func (r Runner) RunBriefed(ctx context.Context, p *beam.Pipeline, b stage.Briefing) ([]stage.Report, error) {
+func runBriefed(ctx context.Context, r runner.Runner, p *beam.Pipeline, b stage.Briefing) ([]stage.Report, error) {
 	if !r.IsCluster() {
 		return nil, r.Run(ctx, p)
 	}

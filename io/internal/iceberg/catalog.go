@@ -56,13 +56,12 @@ func newCatalog(address string) (*catalog, error) {
 		return nil, malformed
 	}
 	query, err := url.ParseQuery(u.RawQuery)
-	path := u.EscapedPath()
-	last := strings.LastIndex(path, "/")
-	c := &catalog{address: address, warehouse: query.Get("warehouse"), names: strings.Split(path[last+1:], ".")}
-	if query.Del("warehouse"); err != nil || len(query) > 0 || len(c.names) < 2 || strings.Contains(path[:last+1], "@") {
+	prefix, name, _ := strings.CutLast(u.EscapedPath(), "/")
+	c := &catalog{address: address, warehouse: query.Get("warehouse"), names: strings.Split(name, ".")}
+	if query.Del("warehouse"); err != nil || len(query) > 0 || len(c.names) < 2 || strings.Contains(prefix, "@") {
 		return nil, malformed
 	}
-	c.base = u.Scheme + "://" + u.Host + path[:last] + "/v1/"
+	c.base = u.Scheme + "://" + u.Host + prefix + "/v1/"
 	return c, nil
 }
 
