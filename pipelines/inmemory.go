@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 
-	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/model/graph"
 	"github.com/walkbeam/walkbeam/model/line"
@@ -70,16 +69,9 @@ func (e Embedding) walkAndTrain(ctx context.Context, g *graph.Graph) (matrix.Mat
 // holdWalks returns a walker's corpus. The first half gigabyte is drawn once, on all cores, and any more
 // each time that it is read.
 func holdWalks(ctx context.Context, walker *walk.Walker, length int) (iter.Seq2[*walk.Batch, error], error) {
-	const heldNodes, batchNodes = 1 << 27, 1 << 16
-	count, size := int(min(walker.Count(), int64(heldNodes/length))), 1+batchNodes/length
-	held := make([]walk.Batch, (count+size-1)/size)
-	err := parallel.Ranges(ctx, count, size, func(_, from, to int) {
-		for batch := range walker.Walks(int64(from), int64(to)) {
-			for i := range batch.Len() {
-				held[from/size].Append(batch.Walk(i))
-			}
-		}
-	})
+	const heldNodes = 1 << 27
+	count := int(min(walker.Count(), int64(heldNodes/length)))
+	held, err := walker.Collect(ctx, count)
 	return func(yield func(*walk.Batch, error) bool) {
 		for i := range held {
 			if !yield(&held[i], nil) {

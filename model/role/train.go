@@ -43,21 +43,27 @@ func Train(ctx context.Context, sample *collection.Set, walks walk.Params, param
 	}
 	rows, stream := m.rowsOf(roles), random.New(walks.Seed, random.WholeGraph, 0)
 	corpus := skipgram.Corpus{Counts: make([]int64, len(m.Roles))}
-	var all walk.Batch
 	count := min(walker.Count(), max(mostTokens/int64(walks.Length), 1))
 	if count < walker.Count() { // More epochs would only dwell on the rarest roles.
 		params.Epochs = max(params.Epochs, 1)
 	}
-	for batch := range walker.Walks(0, count) {
-		for i := range batch.Len() {
-			all.Append(batch.Walk(i))
+	batches, err := walker.Collect(ctx, int(count))
+	if err != nil {
+		return Model{}, skipgram.Result{}, err
+	}
+	for _, batch := range batches {
+		for i, node := range batch.Nodes {
+			batch.Nodes[i] = rows[int(node)*PerNode+stream.Below(PerNode)]
+		}
+		batch.Count(corpus.Counts)
+	}
+	corpus.Walks = func(yield func(*walk.Batch, error) bool) {
+		for i := range batches {
+			if !yield(&batches[i], nil) {
+				return
+			}
 		}
 	}
-	for i, node := range all.Nodes {
-		all.Nodes[i] = rows[int(node)*PerNode+stream.Below(PerNode)]
-	}
-	all.Count(corpus.Counts)
-	corpus.Walks = func(yield func(*walk.Batch, error) bool) { yield(&all, nil) }
 	result, err := skipgram.Train(ctx, corpus, params)
 	if err != nil {
 		return Model{}, result, err

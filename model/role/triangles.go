@@ -19,7 +19,11 @@ func countTriangles(ctx context.Context, g *graph.Graph) ([]int64, error) {
 			degrees[next]++
 		}
 	}
-	var upward graph.Edges
+	room := len(g.Neighbors)
+	if !g.Directed {
+		room /= 2
+	}
+	upward := graph.Edges{Src: make([]int32, 0, room), Dst: make([]int32, 0, room)}
 	for v := range int32(g.Nodes()) {
 		for _, next := range g.From(v) {
 			if degrees[v] < degrees[next] || degrees[v] == degrees[next] && v < next {

@@ -11,7 +11,9 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 
+	"github.com/walkbeam/walkbeam/internal/parallel"
 	"github.com/walkbeam/walkbeam/model/graph"
 	"github.com/walkbeam/walkbeam/model/internal/alias"
 	"github.com/walkbeam/walkbeam/model/internal/kernel"
@@ -125,6 +127,22 @@ func (w *Walker) Walks(from, to int64) iter.Seq[*Batch] {
 			}
 		}
 	}
+}
+
+// Collect draws the first count walks on all cores, and returns them in order.
+func (w *Walker) Collect(ctx context.Context, count int) ([]Batch, error) {
+	const batchNodes = 1 << 16
+	size := 1 + batchNodes/w.params.Length
+	all := make([]Batch, (count+size-1)/size)
+	return all, parallel.Ranges(ctx, count, size, func(_, from, to int) {
+		into := &all[from/size]
+		for batch := range w.Walks(int64(from), int64(to)) {
+			into.Nodes = slices.Grow(into.Nodes, len(batch.Nodes))
+			for i := range batch.Len() {
+				into.Append(batch.Walk(i))
+			}
+		}
+	})
 }
 
 const groupSize = 256
