@@ -183,5 +183,5 @@ func TestAGraphThatDoesNotFitIsRefused(t *testing.T) {
 		edges[i] = edge{int64(min(i, 5)), int64(i), int64(i + 1)}
 	}
 	input, out := parquetIn(t, t.TempDir(), "edges.parquet", edges), filepath.Join(t.TempDir(), "out")
-	runProcess(process(t, "count", input, "-o", out, "--memory", "260MiB")).expect(t, 64, "for the largest graph; the least that would do")
+	runProcess(process(t, "count", input, "-o", out, "--memory", "276MiB")).expect(t, 64, "for the largest graph; the least that would do")
 }

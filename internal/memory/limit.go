@@ -10,8 +10,9 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
-// program is about what walkbeam's own code and tables keep resident.
-const program = 64 << 20
+// program is what walkbeam's own code and tables keep resident. It is nearly the whole binary, since a kernel
+// that caches files in large pieces maps them so too.
+const program = 80 << 20
 
 // The limit on the process's resident memory, and the bytes of the files that it has mapped.
 var limit, mapped atomic.Int64
