@@ -2,6 +2,7 @@
 
 import datetime as dt
 import decimal
+import json
 import operator
 import subprocess
 import sys
@@ -87,11 +88,13 @@ def test_id_types(read, tmp_path, write):
 
 
 @pytest.mark.parametrize("write", WRITERS)
-def test_a_column_of_only_nulls_has_no_say_in_the_type(read, tmp_path, write):
+def test_a_column_of_only_nulls_has_no_say_in_the_type(read, walkbeam, tmp_path, write):
     write(pa.table({"src": [1], "dst": [2], "kind": ["x"]}), tmp_path / "1")
     write(pa.table({"src": [3], "dst": [None], "kind": [None]}), tmp_path / "2")
-    for flags in ("--where=kind=x", "--where=dst is not null", "--max-bad-rows=1"):
+    for flags in ("--where=kind=x", "--where=dst is not null"):
         assert read(tmp_path, flags)[0] == {(1, 2)}, flags
+    found = json.loads(walkbeam("inspect", tmp_path, "--max-bad-rows=1", "--json").stdout)
+    assert (found["id_type"], found["rows"]["used"], found["rows"]["bad"]) == ("int64", 1, 1)
 
 
 @pytest.mark.parametrize("write", WRITERS)
