@@ -97,6 +97,13 @@ def test_a_column_of_only_nulls_has_no_say_in_the_type(read, walkbeam, tmp_path,
     assert (found["id_type"], found["rows"]["used"], found["rows"]["bad"]) == ("int64", 1, 1)
 
 
+def test_a_file_of_only_empty_walks_has_no_say_in_the_type(walkbeam, tmp_path):
+    pq.write_table(pa.table({"walk": [[1, 2]]}), tmp_path / "1")
+    pq.write_table(pa.table({"walk": [[], []]}), tmp_path / "2")
+    found = json.loads(walkbeam("train", "1", "2", "-o", "out", "--json").stdout)
+    assert (found["id_type"], found["nodes"], found["rows"]["read"]) == ("int64", 2, 3)
+
+
 @pytest.mark.parametrize("write", WRITERS)
 def test_small_half_floats_keep_their_size(read, tmp_path, write):
     weights = pa.array([5e-5, 5e-6], pa.float32()).cast(pa.float16())

@@ -59,7 +59,7 @@ func chooseConverter(t parquet.Type, field *table.Field) converter {
 		return asText(t, func(text, value []byte) []byte { return strconv.AppendUint(text, binary.BigEndian.Uint64(value), 10) })
 	case *format.NullType: // Untyped text agrees with the type that other files give the column.
 		field.Kind = table.Text
-		return asText(t, func(text, _ []byte) []byte { return text })
+		return asBlanks
 	case *format.DateType:
 		field.Kind = table.Date
 		return asInts(t, false)
@@ -97,6 +97,10 @@ func choosePhysical(t parquet.Type, field *table.Field) converter {
 		return asText(t, func(text, value []byte) []byte { return append(text, value...) })
 	}
 	return nil
+}
+
+func asBlanks(_ encoding.Values, count int, _ *table.Column) table.Column {
+	return table.Column{Column: ids.Column{Offsets: make([]int64, count+1)}}
 }
 
 func asBools(data encoding.Values, count int, scratch *table.Column) table.Column {
