@@ -55,7 +55,7 @@ func (r *run) building(dir string) edges.Building {
 }
 
 func (r *run) afterBuilding(ctx context.Context, built edges.Built) error {
-	(&table.BadRows{Count: built.Rows.Bad, Last: built.LastBad}).Announce(ctx)
+	table.NoteBadRows(ctx, built.Rows.Bad, built.LastBad)
 	if built.Digest == "" {
 		return unbuilt{built.Size}
 	}

@@ -233,7 +233,7 @@ func (r *run) collect(
 		return err
 	}
 	*c = built[0]
-	(&table.BadRows{Count: c.Rows.Bad, Last: c.LastBad}).Announce(ctx)
+	table.NoteBadRows(ctx, c.Rows.Bad, c.LastBad)
 	r.manifest.Facts, r.manifest.Digest = c.Facts, c.Digest
 	return errors.Join(r.folder.Discard(ctx, "rows"), r.folder.Discard(ctx, path.Join("graphs", graphs.SortedFolder)))
 }

@@ -3,14 +3,13 @@ package pipelines
 import (
 	"context"
 
-	"github.com/walkbeam/walkbeam/model/graph"
-
 	"github.com/walkbeam/walkbeam/io/edgegraph"
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/stagefile"
 	"github.com/walkbeam/walkbeam/model/census"
+	"github.com/walkbeam/walkbeam/model/graph"
 	"github.com/walkbeam/walkbeam/model/ids"
 )
 

@@ -8,6 +8,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/output"
 	"github.com/walkbeam/walkbeam/io/stagefile"
+	"github.com/walkbeam/walkbeam/io/table"
 )
 
 // Loaded is an input's graph, in memory.
@@ -41,7 +42,7 @@ func loadRows(ctx context.Context, paths []string, input Edges) (_ []edgetable.I
 		return nil, rows, err
 	}
 	if rows, err = edgegraph.Read(ctx, plan, input.Read); err == nil {
-		rows.Bad.Announce(ctx)
+		table.NoteBadRows(ctx, rows.Bad.Count, rows.Bad.Last)
 	}
 	return plan.Inputs, rows, err
 }

@@ -108,7 +108,7 @@ func (r *run) countCorpus(ctx context.Context, options corpus.Options, refine bo
 	if err != nil {
 		return c, size, err
 	}
-	(&table.BadRows{Count: c.Rows.Bad, Last: c.LastBad}).Announce(ctx)
+	table.NoteBadRows(ctx, c.Rows.Bad, c.LastBad)
 	r.manifest.Facts, r.manifest.Digest, r.nodeIDs = c.Facts, c.Digest, c.Path
 	if size = c.Size; c.Splits[0].Graph != "" {
 		size, err = r.adoptGraph(ctx, c)

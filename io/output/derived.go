@@ -27,8 +27,8 @@ func (m *Manifest) FilesExcept(table string) []storage.Entry {
 	return slices.DeleteFunc(slices.Clone(m.Files), func(file storage.Entry) bool { return path.Dir(file.Path) == table })
 }
 
-// Begun reports whether a folder with no manifest is one that a run has started to write.
-func Begun(ctx context.Context, folder string) (bool, error) {
+// isBegun reports whether a folder with no manifest is one that a run has started to write.
+func isBegun(ctx context.Context, folder string) (bool, error) {
 	files, err := storage.Tree(ctx, storage.Join(folder, workName))
 	return len(files) > 0, err
 }

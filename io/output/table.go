@@ -51,7 +51,7 @@ func (t Table) Unchanged(ctx context.Context) error {
 func finishedManifest(ctx context.Context, home, table string) (*Manifest, error) {
 	m, err := ReadFinished(ctx, home)
 	if m == nil && fault.KindOf(err) == fault.NoInput {
-		if begun, err := Begun(ctx, home); err != nil || !begun {
+		if begun, err := isBegun(ctx, home); err != nil || !begun {
 			return nil, err
 		}
 		return nil, fault.NoInput.Errorf("%s is unfinished: its run is under way, or was stopped and must be run again", home)

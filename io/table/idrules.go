@@ -140,9 +140,9 @@ func ValidateRules(pinned ids.Type, maxBadRows int64) error {
 	return nil
 }
 
-// Announce tells the user of the rows, if there are any.
-func (b *BadRows) Announce(ctx context.Context) {
-	if b.Count > 0 {
-		progress.Notice(ctx, "bad rows skipped: %d; the last was %s", b.Count, b.Last)
+// NoteBadRows tells the user how many rows were skipped, if any, and the place and cause of the last.
+func NoteBadRows(ctx context.Context, count int64, last string) {
+	if count > 0 {
+		progress.Notice(ctx, "bad rows skipped: %d; the last was %s", count, last)
 	}
 }

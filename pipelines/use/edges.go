@@ -10,6 +10,7 @@ import (
 	"github.com/walkbeam/walkbeam/io/edgetable"
 	"github.com/walkbeam/walkbeam/io/fault"
 	"github.com/walkbeam/walkbeam/io/stagefile"
+	"github.com/walkbeam/walkbeam/io/table"
 	"github.com/walkbeam/walkbeam/model/graph"
 	"github.com/walkbeam/walkbeam/model/ids"
 	"github.com/walkbeam/walkbeam/model/triples"
@@ -46,7 +47,7 @@ func (in Edges) rows(ctx context.Context, preferred ...edgetable.Options) (rows 
 		progress.Notice(ctx, "%s", notice)
 	}
 	if rows, err = edgegraph.Read(progress.Without(ctx), plan, options); err == nil {
-		rows.Bad.Announce(ctx)
+		table.NoteBadRows(ctx, rows.Bad.Count, rows.Bad.Last)
 	}
 	return rows, err
 }
